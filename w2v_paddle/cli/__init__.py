@@ -1,0 +1,63 @@
+"""The `w2v` command. Each subcommand is a module here, with `add_arguments(parser)` and `run(args)`."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from typing import NoReturn
+
+from w2v_paddle.console import note
+from w2v_paddle.errors import InputError, did_you_mean
+
+COMMANDS = {
+    "train": "train vectors on a corpus",
+    "inspect": "show what training would see in a corpus",
+    "similar": "list the nearest neighbours of words",
+    "analogy": "answer: A is to B as C is to what?",
+    "evaluate": "score vectors on analogies and rated pairs",
+    "export": "write vectors in another tool's format",
+}
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def _overview() -> str:
+    rows = "\n".join(f"  {name:<12}{summary}" for name, summary in COMMANDS.items())
+    return f"usage: w2v COMMAND [options]\n\nWord vectors on PaddlePaddle.\n\ncommands:\n{rows}"
+
+
+def _run(name: str, arguments: Sequence[str]) -> None:
+    if name not in COMMANDS:
+        raise InputError(f"There is no command {name!r}.{did_you_mean(name, COMMANDS)} See `w2v --help`.")
+    command = import_module(f"{__name__}.{name}")
+    parser = _Parser(prog=f"w2v {name}", description=COMMANDS[name], allow_abbrev=False)
+    command.add_arguments(parser)
+    args, unknown = parser.parse_known_intermixed_args(arguments)
+    if unknown:
+        flag = unknown[0].partition("=")[0]
+        hint = did_you_mean(flag, parser._option_string_actions)
+        raise InputError(f"`w2v {name}` does not take {flag}.{hint} See `w2v {name} --help`.")
+    command.run(args)
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        if name in ("-h", "--help"):
+            print(_overview())
+        else:
+            _run(name, arguments)
+        sys.stdout.flush()
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it flushes at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except (InputError, OSError) as error:
+        note(f"error: {error}")
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    return 0

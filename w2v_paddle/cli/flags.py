@@ -1,0 +1,38 @@
+"""A flag for each setting, made from its declaration."""
+
+import argparse
+from collections.abc import Iterable
+from typing import Any, Literal, get_args, get_origin
+
+from w2v_paddle.config import SETTINGS
+from w2v_paddle.settings import declaration, spell, value_type
+
+
+def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = SETTINGS) -> None:
+    parser.add_argument("--config", metavar="FILE", help="YAML file of settings; flags override it")
+    for name in names:
+        declared, flag = SETTINGS[name], name.replace("_", "-")
+        kind, text = value_type(declared), declaration(declared).help
+        if declared.default not in (None, ()):
+            text += f" (default: {spell(declared.default)})"
+        how: dict[str, Any] = {"metavar": {int: "N", float: "X"}.get(kind, "TEXT")}
+        if kind is bool:
+            how = {"nargs": "?", "const": True, "metavar": "BOOL"}
+            parser.add_argument(
+                f"--no-{flag}", dest=name, action="store_const", const=False, help=argparse.SUPPRESS
+            )
+        elif get_origin(kind) is Literal:
+            how["metavar"] = "{" + ",".join(get_args(kind)) + "}"
+        elif get_origin(kind) is tuple or name == "corpus":
+            how |= {"nargs": "+", "action": "extend"}
+        parser.add_argument(f"--{flag}", help=text, **how)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, Any]:
+    """Keywords for `configure`. A lone value of a list flag is passed as text, so that `a,b` is split."""
+    flags = {name: getattr(args, name, None) for name in ("config", *SETTINGS)}
+    return {
+        name: value[0] if isinstance(value, list) and len(value) == 1 else value
+        for name, value in flags.items()
+        if value is not None
+    }

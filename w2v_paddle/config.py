@@ -1,0 +1,136 @@
+"""Every setting, declared once. Each is a YAML key, a flag and a keyword of the same name."""
+
+import os
+from collections.abc import Callable
+from dataclasses import Field, dataclass, field, fields
+from typing import Any, Literal
+
+from w2v_paddle.errors import InputError, did_you_mean
+from w2v_paddle.settings import convert, declaration, read_settings, setting, spell
+
+WORD2VEC = ("skipgram", "cbow")
+WITH_NOISE = ("negative", "sampled_softmax")
+PADDLE = ("auto", "paddle")
+
+
+@dataclass(frozen=True)
+class Config:
+    """Checked settings; make one with `configure`. None means off, or chosen to fit the job."""
+
+    # Reading
+    corpus: Any = setting(
+        None, "file, folder, glob or URL, or several; - for standard input; text8; python-stdlib"
+    )
+    encoding: str | None = setting(
+        None, "encoding of the corpus; UTF-8 unless a byte-order mark says otherwise"
+    )
+    column: tuple[str, ...] = setting(
+        (), "columns of a CSV, TSV, JSON Lines or Parquet corpus that hold the text"
+    )
+    tokenizer: Literal["words", "whitespace", "delimiter", "characters"] | Callable[[str], Any] = setting(
+        "words", "how text is cut into tokens"
+    )
+    delimiter: str = setting(",", "what stands between tokens", tokenizer=("delimiter",))
+    lowercase: bool | None = setting(None, "lower-case the tokens; on for the words tokenizer unless set")
+    stop_words: tuple[str, ...] = setting((), "words to leave out: a list, a file, or english")
+    phrases: bool = setting(False, "join words that occur together often, as in new_york")
+    min_count: int = setting(5, "drop words that occur fewer times", least=1)
+    max_vocab: int | None = setting(None, "keep only this many of the most frequent words", least=2)
+    max_tokens: int | None = setting(
+        None, "train on the first N tokens, after the whole was counted", least=2
+    )
+    corpus_size: Literal["tiny", "small", "medium"] | None = setting(
+        None, "train on the first 1, 10 or 50 percent of the corpus, for a quick trial"
+    )
+    memory: int = setting(400, "megabytes that counting may use", least=1)
+
+    # Sampling
+    sample: float | None = setting(None, "subsampling threshold; 0 keeps every token", least=0, most=1)
+    sample_rule: Literal["word2vec", "paper"] = setting("word2vec", "whose subsampling formula to use")
+    window: int = setting(5, "most context words on each side", least=1, most=100)
+    fixed_window: bool = setting(False, "use the whole window, not a random width from 1 up", model=WORD2VEC)
+    negatives: int = setting(5, "noise words for each example", least=1, most=100_000, loss=WITH_NOISE)
+    noise_power: float = setting(
+        0.75, "draw noise from counts to this power; 0 is uniform", least=-4, most=4, loss=WITH_NOISE
+    )
+
+    # Model
+    model: Literal["skipgram", "cbow"] = setting("skipgram", "what predicts what")
+    loss: Literal["negative", "hierarchical", "softmax", "sampled_softmax"] = setting(
+        "negative", "how a prediction is scored", model=WORD2VEC
+    )
+    dim: int = setting(100, "numbers in a vector", least=1, most=1024)
+    subwords: bool = setting(False, "build words from character n-grams too", model=WORD2VEC)
+    min_ngram: int = setting(3, "characters in the shortest n-gram", least=1, most=20, subwords=(True,))
+    max_ngram: int = setting(6, "characters in the longest n-gram", least=1, most=20, subwords=(True,))
+    init_scale: float | None = setting(
+        None, "start both tables uniform within this distance of zero", above=0
+    )
+    unit_length: bool = setting(False, "scale the finished vectors to length one")
+
+    # Training
+    engine: Literal["auto", "fused", "paddle"] = setting("auto", "what steps the weights; auto prefers fused")
+    device: Literal["auto", "cpu", "gpu"] = setting("auto", "where to train; auto prefers a GPU")
+    threads: int | None = setting(None, "CPU threads; all cores unless set", least=1, most=1024)
+    epochs: int | None = setting(None, "passes over the corpus", least=1)
+    lr: float | None = setting(None, "learning rate at the start; with SGD, the step per example", above=0)
+    lr_schedule: Literal["linear", "constant"] = setting("linear", "how the rate falls over the run")
+    optimizer: Literal["sgd", "adam", "adagrad"] = setting("sgd", "any but sgd needs the paddle engine")
+    batch_size: int | None = setting(None, "examples in a batch", least=1, engine=PADDLE)
+    batch_of: Literal["windows", "triples"] = setting(
+        "windows", "whole windows, or shuffled (target, context, label) triples", engine=PADDLE
+    )
+    seed: int = setting(1, "on one CPU thread, the same seed gives the same bytes", least=0, most=2**53)
+    held_out: float = setting(
+        0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5
+    )
+    patience: int | None = setting(None, "stop after this many epochs with no lower held-out loss", least=1)
+    warm_start: Any = setting(None, "start from a run or a vector file; its words stay in the vocabulary")
+    freeze: bool = setting(False, "leave the vectors of warm_start as they are")
+
+    # The run
+    output: str | None = setting(None, "folder for the run; the command uses runs/CORPUS unless set")
+    overwrite: bool = setting(False, "delete earlier runs in the folder once this one is saved")
+    resume: bool = setting(False, "carry on from the last checkpoint in the folder")
+    checkpoint_epochs: int | None = setting(None, "save a checkpoint every N epochs", least=1)
+    checkpoint_minutes: float = setting(5.0, "save a checkpoint this often", above=0)
+    probes: tuple[str, ...] = setting((), "words whose nearest neighbours are shown as they form")
+    evaluate: tuple[str, ...] = setting((), "analogy or rated-pair sets to score at each report")
+    report_steps: int | None = setting(None, "also report every N steps, not only each epoch", least=1)
+    visualdl: bool | None = setting(None, "write VisualDL logs; on where it is installed unless set")
+    export: tuple[str, ...] = setting((), "formats to write into the run at the end, such as tsv")
+
+    given: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+
+    def obstacle(self, name: str) -> str | None:
+        """The other setting under whose value `name` has no effect, if there is one."""
+        for other, values in declaration(SETTINGS[name]).needs.items():
+            if further := self.obstacle(other):
+                return further
+            if getattr(self, other) not in values:
+                return other
+        return None
+
+
+SETTINGS: dict[str, Field[Any]] = {
+    declared.name: declared for declared in fields(Config) if declared.metadata
+}
+
+
+def configure(config: str | os.PathLike[str] | None = None, **settings: Any) -> Config:
+    """Check the settings of a YAML file and the keywords that override them. No data is read."""
+    given = {}
+    for name, value in ((read_settings(config) if config else {}) | settings).items():
+        if name not in SETTINGS:
+            raise InputError(
+                f"There is no setting {name!r}.{did_you_mean(name, SETTINGS)} See `w2v train --help`."
+            )
+        if (converted := convert(SETTINGS[name], value)) is not None:
+            given[name] = converted
+    checked = Config(**given, given=frozenset(given))
+    for name, value in given.items():
+        if value is not False and (other := checked.obstacle(name)):
+            raise InputError(
+                f"{name} has no effect with {other}: {spell(getattr(checked, other))}. Remove one of them."
+            )
+    return checked

@@ -1,0 +1,68 @@
+"""Notes, warnings and progress, on standard error."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+
+SECONDS_BETWEEN_PLAIN_LINES = 10
+_CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
+
+
+def printable(text: str) -> str:
+    """Users' text with control characters spelt out, so that it cannot steer a terminal."""
+    return text.translate(_CONTROLS)
+
+
+def note(message: str) -> None:
+    sys.stderr.write(printable(message) + "\n")
+    sys.stderr.flush()
+
+
+def warn(message: str) -> None:
+    note(f"warning: {message}")
+
+
+def _status(done: float, total: float | None, unit: str, rate: float) -> str:
+    speed = f"{rate / 1e6:.1f} M {unit}/s" if rate >= 1e6 else f"{rate:,.0f} {unit}/s"
+    if not total or not rate:
+        return f"{done:,.0f} {unit}, {speed}"
+    return f"{done / total:.0%}, {speed}, {timedelta(seconds=round(max(total - done, 0) / rate))} left"
+
+
+@contextmanager
+def _bar(label: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn
+
+    columns = TextColumn("{task.description}", markup=False), BarColumn(), TextColumn("{task.fields[status]}")
+    with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task(printable(label), total=total, status="")
+        yield lambda done, status: bar.update(task, completed=done, status=status)
+
+
+@contextmanager
+def _lines(label: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    last = time.monotonic()
+
+    def show(done: float, status: str) -> None:
+        nonlocal last
+        if time.monotonic() - last >= SECONDS_BETWEEN_PLAIN_LINES:
+            last = time.monotonic()
+            note(f"{label}: {status}")
+
+    yield show
+
+
+@contextmanager
+def progress(
+    label: str, total: float | None, unit: str, start: float = 0
+) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with the amount done so far. A bar on a terminal or in a notebook, else lines."""
+    began = time.perf_counter()
+    display = _bar if sys.stderr.isatty() or "ipykernel" in sys.modules else _lines
+    with display(label, total) as show:
+        yield lambda done: show(
+            done, _status(done, total, unit, (done - start) / (time.perf_counter() - began))
+        )

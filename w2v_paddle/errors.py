@@ -1,0 +1,25 @@
+"""The error that users can act on."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from importlib import import_module
+from types import ModuleType
+
+
+class InputError(ValueError):
+    """A fault in what the user gave. The message is one line: what was seen, then the remedy."""
+
+
+def did_you_mean(name: str, known: Iterable[str]) -> str:
+    """A sentence that names the nearest known spelling, or nothing if none is near."""
+    nearest = get_close_matches(name.lower(), list(known), n=1)
+    return f" Did you mean {nearest[0]}?" if nearest else ""
+
+
+def import_paddle() -> ModuleType:
+    try:
+        return import_module("paddle")
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs Paddle ({error}). Run `pip install paddlepaddle`, or see the README for the GPU build."
+        ) from error

@@ -1,0 +1,1 @@
+"""What training and queries share: tokenizers, the vocabulary and subword hashing."""

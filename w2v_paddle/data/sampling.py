@@ -1,0 +1,47 @@
+"""How likely each word is to be kept, and to be drawn as noise."""
+
+import numpy as np
+
+_THRESHOLDS = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2)
+_LEAST_KEPT_SHARE = 0.4
+
+
+def keep_probabilities(counts: np.ndarray, sample: float, rule: str = "word2vec") -> np.ndarray:
+    """With f a word's share of the corpus: sqrt(sample / f) by the paper; word2vec adds sample / f."""
+    if sample == 0:
+        return np.ones(counts.size)
+    ratio = sample * counts.sum() / np.maximum(counts, 1)
+    return np.minimum(np.sqrt(ratio) + (ratio if rule == "word2vec" else 0), 1)
+
+
+def kept_share(counts: np.ndarray, sample: float, rule: str = "word2vec") -> float:
+    return float((counts * keep_probabilities(counts, sample, rule)).sum() / counts.sum())
+
+
+def default_sample(counts: np.ndarray) -> float:
+    """1e-4 suits prose, but among a few hundred items it would drop nearly everything."""
+    return next((sample for sample in _THRESHOLDS if kept_share(counts, sample) >= _LEAST_KEPT_SHARE), 0.0)
+
+
+def noise_probabilities(counts: np.ndarray, power: float) -> np.ndarray:
+    """Words that a warm start brought along, and that the corpus lacks, are never noise."""
+    weights = np.maximum(counts, 1) ** float(power) * (counts > 0)
+    return weights / weights.sum()
+
+
+def as_threshold(probabilities: np.ndarray) -> np.ndarray:
+    """What 32 random bits stay at or below with each probability."""
+    return (np.minimum(probabilities, 1) * (2**32 - 1)).astype(np.uint32)
+
+
+def alias_table(probabilities: np.ndarray) -> np.ndarray:
+    """Walker's alias method. Draw a row evenly; keep its index up to its threshold, else take its alias."""
+    mass, alias = (probabilities * probabilities.size).tolist(), list(range(probabilities.size))
+    poor = [word for word, share in enumerate(mass) if share < 1]
+    rich = [word for word, share in enumerate(mass) if share >= 1]
+    while poor and rich:
+        taker, giver = poor.pop(), rich.pop()
+        alias[taker] = giver
+        mass[giver] -= 1 - mass[taker]
+        (poor if mass[giver] < 1 else rich).append(giver)
+    return np.column_stack([as_threshold(np.array(mass)), np.array(alias, np.uint32)])

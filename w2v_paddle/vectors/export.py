@@ -1,0 +1,103 @@
+"""Writing vectors for other tools."""
+
+import re
+from dataclasses import dataclass
+from importlib import import_module
+from pathlib import Path
+
+import numpy as np
+
+from w2v_paddle.console import warn
+from w2v_paddle.errors import InputError, did_you_mean
+from w2v_paddle.vectors.search import unit
+from w2v_paddle.vectors.word_vectors import Vectors, check_positive
+
+_SURROGATE = r"[\ud800-\udfff]"
+_ENDS_A_WORD = rf"[ \t-\r\0]|\A\Z|\A\ufeff|{_SURROGATE}"
+_ENDS_A_LABEL = rf"[\t\n\r\0]|\A[\s\ufeff]*\Z|\A\ufeff|{_SURROGATE}"  # the Projector skips blank lines
+
+
+@dataclass(frozen=True)
+class _Format:
+    module: str  # in formats/, imported on use
+    writer: str
+    suffix: str
+    cannot_hold: str | None  # a pattern for the parts of a token that would read back wrongly
+    has_float16: bool = True
+
+
+_FORMATS = {
+    "tsv": _Format("projector", "write", "", _ENDS_A_LABEL),
+    "word2vec": _Format("text", "write_with_header", ".txt", _ENDS_A_WORD),
+    "word2vec-binary": _Format("binary", "write", ".bin", _ENDS_A_WORD, has_float16=False),
+    "glove": _Format("text", "write", ".glove.txt", _ENDS_A_WORD),
+    "fasttext": _Format("text", "write_with_header", ".vec", _ENDS_A_WORD),
+    "npz": _Format("npz", "write", ".npz", r"\0\Z"),
+    "paddle": _Format("paddle_files", "write_weights", ".pdparams", None),
+    "paddle-inference": _Format("paddle_files", "write_inference_model", "", None),
+}
+EXPORT_FORMATS = tuple(_FORMATS)
+
+
+def _format(name: str) -> _Format:
+    if name not in _FORMATS:
+        raise InputError(
+            f"There is no export format {name!r}.{did_you_mean(name, _FORMATS)} "
+            f"The formats are {', '.join(_FORMATS)}."
+        )
+    return _FORMATS[name]
+
+
+def export_name(format: str, stem: str = "vectors") -> str:
+    """A fitting name to export this format under. An unknown format is refused."""
+    return stem + _format(format).suffix
+
+
+def _spell(part: re.Match[str]) -> str:
+    return "".join("_" if char == " " else f"<U+{ord(char):04X}>" for char in part[0]) or "<empty>"
+
+
+def _respelt(words: list[str], cannot_hold: str, format: str) -> list[str]:
+    """The words, with a distinct new spelling for each that the format cannot hold."""
+    pattern = re.compile(cannot_hold)
+    rows = [row for row, word in enumerate(words) if pattern.search(word)]
+    if not rows:
+        return words
+    spelt, taken = list(words), set(words)
+    for row in rows:
+        spelt[row] = pattern.sub(_spell, words[row])
+        while spelt[row] in taken:
+            spelt[row] += "_"
+        taken.add(spelt[row])
+    warn(
+        f"{format} cannot hold {len(rows):,} of the tokens, so they are respelt, "
+        f"as {words[rows[0]]!r} to {spelt[rows[0]]!r}. A run folder keeps every token as it is."
+    )
+    return spelt
+
+
+def export(
+    vectors: Vectors, path: Path, format: str, *, top: int | None, unit_length: bool, float16: bool
+) -> list[Path]:
+    how = _format(format)
+    check_positive(top=top)
+    words, matrix = vectors.words[:top], vectors.matrix[:top]
+    if unit_length:
+        matrix = unit(matrix)
+    if float16:
+        if not how.has_float16:
+            raise InputError(f"{format} holds only float32. Leave float16 out, or choose npz.")
+        if max(matrix.max(), -matrix.min()) > np.finfo(np.float16).max:
+            raise InputError("Some numbers are too large for float16. Scale them to unit length as well.")
+        matrix = matrix.astype(np.float16)
+    if how.cannot_hold:
+        words = _respelt(words, how.cannot_hold, format)
+    if how.suffix and path.is_dir():
+        path /= export_name(format)
+    write = getattr(import_module(f"{__package__}.formats.{how.module}"), how.writer)
+    try:
+        return write(path, words, matrix)
+    except OSError as error:
+        raise InputError(
+            f"Could not write {path}: {error.strerror or error}. Make room, or choose another path."
+        ) from error

@@ -1,0 +1,61 @@
+"""Exact nearest neighbours, a block of rows at a time."""
+
+import numpy as np
+
+_SCORES_IN_A_BLOCK = 1 << 20
+_QUERIES_AT_ONCE = 1024
+
+
+def inverse_lengths(rows: np.ndarray) -> np.ndarray:
+    """One over each row's length; zero for a zero row, whose cosines are then zero and not NaN."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", rows, rows))
+    return np.divide(1, lengths, out=np.zeros_like(lengths), where=lengths > 0)
+
+
+def unit(rows: np.ndarray) -> np.ndarray:
+    return rows * inverse_lengths(rows)[..., None]
+
+
+def highest(scores: np.ndarray, k: int) -> np.ndarray:
+    """The places of the k highest scores, best first."""
+    places = np.sort(np.argpartition(scores, -k)[-k:]) if k < scores.size else np.arange(scores.size)
+    return places[np.argsort(-scores[places], kind="stable")]
+
+
+def nearest(
+    matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """For each query, the k rows of `matrix * scales` with the highest dot product, and those products."""
+    k = min(k, len(matrix))
+    if len(queries) == 1:
+        scores = matrix @ queries[0] * scales
+        rows = highest(scores, k)
+        return rows[None], scores[rows][None]
+    found = [
+        _scan(matrix, scales, queries[start : start + _QUERIES_AT_ONCE], k)
+        for start in range(0, len(queries), _QUERIES_AT_ONCE)
+    ]
+    return np.vstack([rows for rows, _ in found]), np.vstack([scores for _, scores in found])
+
+
+def _scan(
+    matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, k: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Few scores beat a query's k-th best so far, so only those are kept and sorted."""
+    step = max(_SCORES_IN_A_BLOCK // len(queries), k)
+    kept: list[tuple[np.ndarray, ...]] = []
+    next_sort = 0
+    for start in range(0, len(matrix), step):
+        stop = start + step
+        block = queries @ (matrix[start:stop] * scales[start:stop, None]).T
+        if start == 0:
+            bar = np.partition(block, -k)[:, [-k]]
+        hits = np.flatnonzero(block > bar if start else block >= bar)
+        kept.append((hits // block.shape[1], hits % block.shape[1] + start, block.ravel()[hits]))
+        if stop >= min(next_sort, len(matrix)):
+            owners, rows, scores = map(np.concatenate, zip(*kept, strict=True))
+            order = np.lexsort((-scores, owners))
+            best = order[np.searchsorted(owners[order], np.arange(len(queries)))[:, None] + np.arange(k)]
+            kept = [(owners[best].ravel(), rows[best].ravel(), scores[best].ravel())]
+            bar, next_sort = scores[best[:, -1:]], 3 * stop
+    return rows[best], scores[best]

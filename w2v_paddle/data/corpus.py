@@ -2,7 +2,7 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
 from itertools import chain
@@ -20,7 +20,7 @@ from w2v_paddle.data.ids import BOUNDARY, vocabulary_ids
 from w2v_paddle.data.phrases import find_phrases, join_phrases
 from w2v_paddle.data.reader import Item, check_settings, read_iterable, read_source
 from w2v_paddle.data.sources import Source, find_sources, locations
-from w2v_paddle.data.spill import Spill
+from w2v_paddle.data.spill import Spill, Tally
 from w2v_paddle.data.store import Corpus
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import usable_cores
@@ -82,16 +82,17 @@ def _encode(items: Iterator[Item], config: Config, known_words: Sequence[str], e
     workers, budget = _workers(config), config.memory * 10**6
     with ExitStack() as stack:
         spill = stack.enter_context(closing(Spill()))
-        spill_items(chain([first], items), tokenizer, spill, workers)
-        _check_sentences(spill)
+        cutting = spill_items(chain([first], items), tokenizer, spill, workers)
+        tallies: Iterable[Tally] = stack.enter_context(closing(cutting))
         if config.phrases:
-            census = take_census(spill, config.min_count, None, (), budget)
-            if phrases := find_phrases(spill, census, config.min_count, budget):
-                tokenizer = replace(tokenizer, phrases=frozenset(phrases.values()))
-                blocks = join_phrases(spill, census, phrases)
-                spill = stack.enter_context(closing(Spill()))
-                spill.entries += map(spill.write_block, blocks)
-        census = take_census(spill, config.min_count, config.max_vocab, known_words, budget)
+            census = take_census(tallies, config.min_count, None, (), budget)
+            phrases = find_phrases(spill, census, config.min_count, budget)
+            tokenizer = replace(tokenizer, phrases=frozenset(phrases.values()))
+            blocks = join_phrases(spill, census, phrases)
+            spill = stack.enter_context(closing(Spill()))
+            tallies = map(spill.add, map(spill.write_block, blocks))
+        census = take_census(tallies, config.min_count, config.max_vocab, known_words, budget)
+        _check_sentences(spill)
         vocabulary = _vocabulary(census, config)
         with store.new_file(entry) as file:
             written = store.write_ids(file, vocabulary_ids(spill, census.kept.words, workers))

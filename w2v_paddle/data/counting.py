@@ -19,7 +19,7 @@ from w2v_paddle.text.blocks import LINE_END, among
 MAX_VOCABULARY = 50_000_000
 MAX_DROPPED = 200_000
 _BYTES_AN_ENTRY = 120  # besides its text: offsets, counts and the hash table while it grows
-_SMALL_MERGE_BYTES = 64_000_000
+_SMALL_MERGE_BYTES = 40_000_000
 _PART_BITS = 4
 
 
@@ -60,7 +60,7 @@ def _totals_by_parts(tallies: Iterable[Tally], budget: int, depth: int) -> Itera
             for number, part in enumerate(parts):
                 part.entries.append(part.write(_pick(tally, homes == number)))
         for part in parts:
-            yield from totals(part.tallies(), budget, depth + 1)
+            yield from totals(map(part.tally, part.entries), budget, depth + 1)
             part.close()
 
 
@@ -71,8 +71,8 @@ def totals(tallies: Iterable[Tally], budget: int, depth: int = 0) -> Iterator[Ta
     for tally in tallies:
         held.append(tally)
         cost += _cost(tally)
-        # Merging only once the load has doubled keeps the time linear.
-        if cost < min(budget, max(2 * _cost(held[0]), _SMALL_MERGE_BYTES)):
+        # Merging only once the load has tripled keeps the time linear.
+        if cost < min(budget, max(3 * _cost(held[0]), _SMALL_MERGE_BYTES)):
             continue
         held = [_merge(held)]
         cost = _cost(held[0])
@@ -110,13 +110,13 @@ class Census:
 
 
 def take_census(
-    spill: Spill, min_count: int, max_vocab: int | None, known_words: Sequence[str], budget: int
+    tallies: Iterable[Tally], min_count: int, max_vocab: int | None, known_words: Sequence[str], budget: int
 ) -> Census:
-    """Count all the spilled words and choose those to keep. Known words are kept whatever their count."""
+    """Add up the tallies and choose the words to keep. Known words are kept whatever their count."""
     known = strings(dict.fromkeys(known_words))
     frequent, dropped, found = _empty(), _empty(), [_empty()]
     tokens = distinct = 0
-    for tally in totals(spill.tallies(), budget):
+    for tally in totals(tallies, budget):
         occurs = (tally.counts > 0) & ~among(tally.words, strings([b"", LINE_END]))
         tokens, distinct = tokens + int(tally.counts[occurs].sum()), distinct + int(occurs.sum())
         found.append(_pick(tally, occurs & among(tally.words, known)) if len(known) else _empty())
@@ -126,7 +126,8 @@ def take_census(
         dropped, _ = _top(_pick(others, ~among(others.words, known)) if len(known) else others, MAX_DROPPED)
         if len(frequent) > MAX_VOCABULARY:
             raise InputError(
-                f"The vocabulary is above the limit of {MAX_VOCABULARY:,} words. Raise min_count or set max_vocab."
+                f"The vocabulary is above the limit of {MAX_VOCABULARY:,} words. "
+                "Raise min_count, or set max_vocab."
             )
     if not len(known):
         return Census(_ranked(frequent), dropped, tokens, distinct)

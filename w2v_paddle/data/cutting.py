@@ -1,6 +1,6 @@
 """The first pass: choose the tokenizer, cut what the reader yields, and spill it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -10,7 +10,7 @@ from w2v_paddle.console import progress
 from w2v_paddle.data.chunks import chunks, too_long
 from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.data.reader import Item
-from w2v_paddle.data.spill import Entry, Spill
+from w2v_paddle.data.spill import Entry, Spill, Tally
 from w2v_paddle.errors import InputError
 from w2v_paddle.text.blocks import LINE_END, encode_text, encode_tokens
 from w2v_paddle.text.stop_words import stop_words
@@ -37,7 +37,8 @@ def _breaks(tokenizer: Tokenizer) -> list[str]:
     """Where a text can be cut without changing its tokens, best first."""
     if tokenizer.kind == "delimiter":
         return ["\n", "\r", tokenizer.delimiter]
-    return [*"\n\r \t", *("。，" + tokenizer.separators if tokenizer.kind == "words" else "")]
+    punctuation = {"words": "。，" + tokenizer.separators, "characters": "。，"}
+    return [*"\n\r \t", *punctuation.get(tokenizer.kind, "")]
 
 
 def _token_batches(sentences: Iterable[list[Any]]) -> Iterator[list[Any]]:
@@ -61,7 +62,11 @@ def _batches(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Item]:
         yield from chunks(run, _breaks(tokenizer), overlong) if is_text else _token_batches(run)
 
 
-def spill_items(items: Iterable[Item], tokenizer: Tokenizer, spill: Spill, workers: int) -> None:
+def spill_items(
+    items: Iterable[Item], tokenizer: Tokenizer, spill: Spill, workers: int
+) -> Generator[Tally, None, None]:
+    """Yield each block's counts, which can be added up while later blocks are cut."""
+
     def encode(batch: Item) -> Entry:
         block = encode_text(batch, tokenizer) if isinstance(batch, str) else encode_tokens(batch, tokenizer)
         return spill.write_block(block)
@@ -70,6 +75,6 @@ def spill_items(items: Iterable[Item], tokenizer: Tokenizer, spill: Spill, worke
     with progress("Reading", None, "tokens") as advance:
         # A user's function need not be safe in threads.
         for entry in map_ahead(encode, _batches(items, tokenizer), 1 if tokenizer.function else workers):
-            spill.entries.append(entry)
+            yield spill.add(entry)
             pieces += entry.ids.size
             advance(pieces)

@@ -41,7 +41,7 @@ def lookups(spill: Spill, vocabulary: pa.Array, workers: int) -> Iterator[tuple[
 
 
 def vocabulary_ids(spill: Spill, vocabulary: pa.Array, workers: int) -> Iterator[np.ndarray]:
-    """The corpus in parts, without unknown words, and with one BOUNDARY after each sentence that has a word."""
+    """The corpus in parts, without unknown words. One BOUNDARY follows each sentence that has a word."""
 
     def translate(lookup: tuple[Entry, np.ndarray]) -> np.ndarray:
         entry, table = lookup

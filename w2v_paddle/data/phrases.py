@@ -47,7 +47,7 @@ def find_phrases(spill: Spill, census: Census, min_count: int, budget: int) -> d
 
 def join_phrases(spill: Spill, census: Census, phrases: dict[int, tuple[str, str]]) -> Iterator[Block]:
     """The blocks with each phrase as one token. Of two that overlap, the earlier wins."""
-    keys = np.fromiter(phrases, np.int64)
+    keys = np.array([*phrases, np.iinfo(np.int64).max], np.int64)  # the last one ends every search
     names = strings(map(PHRASE_JOINER.join, phrases.values()))
     held_word, held_id = strings([]), np.empty(0, np.int32)  # a block's last token waits for the next block
     for entry, table in lookups(spill, census.kept.words, 1):
@@ -55,7 +55,7 @@ def join_phrases(spill: Spill, census: Census, phrases: dict[int, tuple[str, str
         words, table = pa.concat_arrays([held_word, block.words, names]), np.concatenate([held_id, table])
         ids = np.concatenate([np.arange(held_id.size), block.compact_ids().astype(np.int64) + held_id.size])
         pairs = _pair_keys(table[ids])
-        which = np.searchsorted(keys[:-1], pairs)
+        which = np.searchsorted(keys, pairs)
         starts = np.flatnonzero(keys[which] == pairs)
         run_starts = np.maximum.accumulate(np.where(np.diff(starts, prepend=-2) > 1, starts, 0))
         starts = starts[(starts - run_starts) % 2 == 0]

@@ -1,5 +1,8 @@
 """From what the `corpus` setting names to a list of files, in a stable order."""
 
+# ruff: noqa: PTH110, PTH111, PTH112, PTH207
+# What users give may be any text, at which pathlib raises and os.path does not.
+
 import glob
 import io
 import os
@@ -24,7 +27,8 @@ TEXT8_URL = "https://dataset.bj.bcebos.com/word2vec/text8.txt"
 KNOWN_NAMES = ("text8", "python-stdlib")
 
 _SYSTEM_FILE = re.compile(
-    r"\..*|~\$.*|.*~|__macosx|__pycache__|e?h?thumbs\.db|desktop\.ini|icon\r|_success", re.I
+    r"\..*|~\$.*|.*~|__macosx|__pycache__|e?h?thumbs\.db|desktop\.ini|icon\r|_success|_(common_)?metadata",
+    re.I,
 )
 _MEDIA = re.compile(r"\.(png|jpe?g|gif|bmp|tiff?|webp|ico|svg|mp[34]|wav|flac|ogg|avi|mov|mkv|lnk)")
 _UNREADABLE = re.compile(r"\.(pdf|docx?|xlsx?|pptx?|od[tsp]|rtf|epub|html?|tar|tgz|7z|rar|zst|zip)")
@@ -54,7 +58,7 @@ def _is_location(item: object) -> bool:
     if not isinstance(item, str):
         return isinstance(item, os.PathLike)
     named = item in ("-", *KNOWN_NAMES) or (is_url(item) and " " not in item)
-    return named or bool(_LIKE_A_PATH.fullmatch(item)) or os.path.exists(item)  # noqa: PTH110, never raises
+    return named or bool(_LIKE_A_PATH.fullmatch(item)) or os.path.exists(item)
 
 
 def locations(corpus: Any) -> list[str | os.PathLike[str]] | None:
@@ -85,16 +89,16 @@ def _standard_library() -> list[Path]:
 def _files(location: str | os.PathLike[str]) -> list[Path]:
     if is_url(location):
         return [fetch(str(location))]
-    path = Path(location).expanduser()
+    path = Path(os.path.expanduser(location))
     if location in KNOWN_NAMES and not path.is_file():
         return [fetch(TEXT8_URL)] if location == "text8" else _standard_library()
-    if os.path.exists(path):  # noqa: PTH110
+    if os.path.exists(path):
         matches = [path]
     else:
-        found = map(Path, sorted(glob.glob(str(path), recursive=True)))  # noqa: PTH207
+        found = map(Path, sorted(glob.glob(str(path), recursive=True)))
         matches = [match for match in found if not _SYSTEM_FILE.fullmatch(match.name)]
     if not matches:
-        near = [str(other) for other in path.parent.glob("*")] if os.path.isdir(path.parent) else []  # noqa: PTH112
+        near = [str(other) for other in path.parent.glob("*")] if os.path.isdir(path.parent) else []
         hint = did_you_mean(str(path), [*near, *KNOWN_NAMES])
         raise InputError(
             f"There is no corpus {location!s:.200}.{hint} Give a file, a folder, a glob or a URL."
@@ -103,6 +107,10 @@ def _files(location: str | os.PathLike[str]) -> list[Path]:
         file for match in matches for file in (_walk(match, _SYSTEM_FILE) if match.is_dir() else [match])
     )
     return list(dict.fromkeys(files))  # `**` matches a folder and also what it holds
+
+
+def _open_file(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 @contextmanager
@@ -123,11 +131,11 @@ def _open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Iterator[
 
 def _sources(location: str | os.PathLike[str], stack: ExitStack) -> Iterator[Source]:
     if location == "-":
-        yield Source("standard input", partial(nullcontext, sys.stdin.buffer), None)
+        yield Source("standard input", lambda: nullcontext(sys.stdin.buffer), None)
         return
     for path in _files(location):
         if path.suffix.lower() != ".zip":
-            yield Source(str(path), partial(path.open, "rb"), path if path.is_file() else None)
+            yield Source(str(path), partial(_open_file, path), path if path.is_file() else None)
             continue
         with _unzipping(path):
             archive = stack.enter_context(zipfile.ZipFile(path))

@@ -2,7 +2,6 @@
 
 import tempfile
 import threading
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -67,7 +66,6 @@ class Spill:
         return values
 
     def write(self, tally: Tally, ids: np.ndarray | None = None) -> Entry:
-        """The caller adds the result to `entries`, so that their order does not depend on threads."""
         _, offsets, text = tally.words.buffers()
         offsets = np.frombuffer(offsets, np.int64, len(tally) + 1, 8 * tally.words.offset)
         narrow_ids = np.asarray([] if ids is None else ids, np.min_scalar_type(len(tally)))
@@ -86,5 +84,10 @@ class Spill:
     def block(self, entry: Entry) -> Block:
         return Block(self.words(entry), self.ids(entry))
 
-    def tallies(self) -> Iterator[Tally]:
-        return (Tally(self.words(entry), self._read(entry.counts)) for entry in self.entries)
+    def tally(self, entry: Entry) -> Tally:
+        return Tally(self.words(entry), self._read(entry.counts))
+
+    def add(self, entry: Entry) -> Tally:
+        """List a written entry. This is apart from writing, so that the order does not depend on threads."""
+        self.entries.append(entry)
+        return self.tally(entry)

@@ -29,8 +29,8 @@ def no_such_column(name: str, columns: Sequence[str], present: Iterable[object])
     if columns:
         return InputError(f"{name} has no column {' and '.join(columns)}. Set column to one of: {listed}.")
     return InputError(
-        f"{name} is a table. Set column to the one that holds the text ({listed}), "
-        "or tokenizer: delimiter if each row is a basket of items."
+        f"{name} is a table. Set column to the one that holds the text ({listed}). "
+        "For a CSV of baskets with no header, set tokenizer: delimiter."
     )
 
 
@@ -79,7 +79,8 @@ def _records(
         if "field limit" in str(error):
             raise too_long(f"A cell in line {number:,} of {name}", "Look for an unclosed quote.") from None
         raise InputError(
-            f'{name} has a stray or unclosed quote in line {number:,}. Quote the cell, and write each " in it as "".'
+            f"{name} has a stray or unclosed quote in line {number:,}. "
+            'Quote the cell, and write each " in it as "".'
         ) from None
 
 

@@ -4,39 +4,41 @@ import unicodedata
 
 import regex
 
-_APOSTROPHES = regex.compile("[’‘ʼ´＇]")
-# Soft hyphens, direction marks and variation selectors; not the joiners, which Persian and Sinhala spell with.
-_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}--[\u200b-\u200d]]+", regex.V1)
-_NOT_OF_A_WORD = regex.compile(r"[^\p{L}\p{N}\p{M}_'\u200c\u200d \n]+")
+_CURLY = "’‘ʼ´＇"
+_APOSTROPHES = regex.compile(f"[{_CURLY}]")
+# DI: soft hyphens, direction marks and the like; not the joiners, which Persian and Sinhala spell with.
+_INVISIBLE = regex.compile(r"[\p{DI}--[\u200b-\u200d]]+", regex.V1)
+_NOT_OF_A_WORD = regex.compile(rf"[^\p{{L}}\p{{N}}\p{{M}}_' \n{_CURLY}\p{{DI}}]+|\u200b")
 _LOOSE_MARKS = regex.compile(r"(?<![^ \n'])[\p{M}\u200c\u200d]+|[\u200c\u200d]+(?![^ \n'])")
-_UNSPACED = regex.compile(r"(\p{Han}+)|\p{Hiragana}[\p{Hiragana}ー]*|\p{Katakana}[\p{Katakana}ー]*")
+_KANA = regex.compile(r"\p{Hiragana}[\p{Hiragana}ー]*|\p{Katakana}[\p{Katakana}ー]*")
+_HAN = regex.compile(r"(\p{Han}+)")
 _CHARACTER = regex.compile(r"(?=[^\s\ufeff])\X|\n")
 
 
 def normal_form(text: str, lowercase: bool) -> str:
     """One spelling for what readers take as the same: ligatures, full-width forms, curly apostrophes."""
-    text = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text))
-    text = unicodedata.normalize("NFKC", text)
+    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
     if not lowercase:
         return text
     # Turkish İ lower-cases to an i with a second dot.
     return unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))
 
 
-def _cut_unspaced(run: regex.Match[str]) -> str:
-    if not run[1]:
-        return f" {run[0]} "
-    import rjieba
+def _space_han(text: str) -> str:
+    runs = _HAN.split(text)
+    if len(runs) > 1:
+        from rjieba import cut
 
-    return f" {' '.join(rjieba.cut(run[1]))} "
+        runs[1::2] = map(" ".join, map(cut, runs[1::2]))
+    return " ".join(runs)
 
 
 def space_words(text: str, lowercase: bool) -> str:
     """The text with spaces in place of all that is neither a word, an apostrophe nor a line's end."""
-    text = _INVISIBLE.sub("", _APOSTROPHES.sub("'", text))
     # Symbols go first, or ™ would turn into letters; and again after, since ½ turns into 1⁄2.
     text = normal_form(_NOT_OF_A_WORD.sub(" ", text), lowercase)
-    return _LOOSE_MARKS.sub("", _UNSPACED.sub(_cut_unspaced, _NOT_OF_A_WORD.sub(" ", text)))
+    text = _KANA.sub(r" \g<0> ", _NOT_OF_A_WORD.sub(" ", text))
+    return _LOOSE_MARKS.sub("", _space_han(text))
 
 
 def space_characters(text: str) -> str:

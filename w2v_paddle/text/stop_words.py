@@ -8,7 +8,8 @@ from w2v_paddle.errors import InputError
 from w2v_paddle.text.tokenizer import Tokenizer
 
 _ENGLISH = """
-    a an the this that these those some any each every all both either neither few more most other such own same
+    a an the this that these those some any each every all both either neither few more most
+    other such own same
     i me my mine myself we us our ours ourselves you your yours yourself yourselves
     he him his himself she her hers herself it its itself they them their theirs themselves
     what which who whom whose when where why how

@@ -36,7 +36,7 @@ def decode(
             ) from None
         except UnicodeError as error:
             raise InputError(f"{name} is not {encoding} text: {error}. {remedy}") from None
-        if not position and "\0" in text[:1024]:
+        if not position and text.count("\0", 0, 1024) > 2:  # binary, or UTF-16 with no mark
             raise InputError(f"{name} is not {encoding} text: it has NUL bytes at its start. {remedy}")
         yield text.replace("\ufeff", "")
         if not data:

@@ -48,4 +48,4 @@ def chunks(parts: Iterable[str], breaks: Sequence[str], overlong: InputError) ->
 def lines(parts: Iterable[str], name: str) -> Iterator[str]:
     """Lines with their ends. Unlike `str.splitlines`, this takes only CR and LF as ends."""
     for chunk in chunks(parts, "\n\r", too_long(f"A line of {name}", "Write one record a line.")):
-        yield from io.StringIO(chunk, newline="")
+        yield from io.StringIO(chunk.replace("\0", " "), newline="")  # Python 3.10's csv rejects NUL

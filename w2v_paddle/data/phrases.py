@@ -62,6 +62,6 @@ def join_phrases(spill: Spill, census: Census, phrases: dict[int, tuple[str, str
         ids[starts] = table.size + which[starts]
         ids = np.delete(ids, starts + 1)
         held_word, held_id = held_word[:0], held_id[:0]
-        if ids.size and (last := int(ids[-1])) < table.size:
+        if ids.size and (last := int(ids[-1])) < table.size and table[last] >= 0:
             held_word, held_id, ids = words[last : last + 1], table[last : last + 1], ids[:-1]
         yield Block(words, ids)

@@ -106,7 +106,10 @@ def _files(location: str | os.PathLike[str]) -> list[Path]:
     files = (
         file for match in matches for file in (_walk(match, _SYSTEM_FILE) if match.is_dir() else [match])
     )
-    return list(dict.fromkeys(files))  # `**` matches a folder and also what it holds
+    once: dict[Path, Path] = {}  # links, and patterns with `**`, reach a file in several ways
+    for file in files:
+        once.setdefault(file.resolve(), file)
+    return list(once.values())
 
 
 def _open_file(path: Path) -> IO[bytes]:

@@ -54,18 +54,25 @@ def _cells(line: str, separator: str) -> list[str]:
     return next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
 
 
+def _is_unquoted(tsv_lines: Sequence[str]) -> bool:
+    """Many tools write TSV with no quoting, which shows as text after what looks like a closing quote."""
+    try:
+        list(csv.reader(tsv_lines, delimiter="\t", skipinitialspace=True, strict=True))
+    except csv.Error as error:
+        return "expected after" in str(error)
+    return False
+
+
 def _records(
     lines: Iterable[str], name: str, separator: str, above: int = 0
 ) -> Iterator[tuple[int, list[str]]]:
     """Rows that are not blank, each with the number of the line where it starts."""
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
-    # Many tools write TSV with no quoting, which shows as text after a closing quote.
-    bare = separator == "\t" and any(re.search(r'(^|\t)"([^"\t]|"")*"[^"\t\r\n]', line) for line in sample)
     reader = csv.reader(
         chain(sample, lines),
         delimiter=separator,
-        quoting=csv.QUOTE_NONE if bare else csv.QUOTE_MINIMAL,
+        quoting=csv.QUOTE_NONE if separator == "\t" and _is_unquoted(sample) else csv.QUOTE_MINIMAL,
         skipinitialspace=separator != " ",
         strict=True,
     )

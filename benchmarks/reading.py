@@ -1,0 +1,80 @@
+"""Time reading, counting and encoding, beside gensim's `build_vocab`.
+
+usage: W2V_DATA=FOLDER python benchmarks/reading.py [--threads N] [--repeats N]
+
+Each figure is the best of several first reads of a plain file, with no cached ids and imports left out.
+"""
+
+import argparse
+import bz2
+import json
+import os
+import tempfile
+import time
+from pathlib import Path
+
+import numpy as np
+from gensim.models import Word2Vec
+
+from w2v_paddle.config import configure
+from w2v_paddle.data.corpus import read_corpus
+
+
+def in_lines(text, words):
+    """The same bytes, with every so many spaces turned into a line break."""
+    characters = np.frombuffer(text, np.uint8).copy()
+    characters[np.flatnonzero(characters == ord(" "))[words::words]] = ord("\n")
+    return characters.tobytes()
+
+
+def corpora(data):
+    clean = bz2.decompress((data / "corpora/wiki17m.txt.bz2").read_bytes())
+    yield "clean text", in_lines(clean, 1000)
+    with bz2.open(data / "categories/wiki.jsonl.bz2") as articles:
+        prose = "".join(json.loads(article)["text"] + "\n" for article in articles).encode()
+    yield "raw prose", prose * (len(clean) // len(prose))
+    yield "two-word lines", in_lines(clean, 2)
+
+
+def seconds(work, *arguments):
+    with tempfile.TemporaryDirectory() as os.environ["W2V_CACHE"]:
+        began = time.perf_counter()
+        work(*arguments)
+        return time.perf_counter() - began
+
+
+def ours(path, threads):
+    read_corpus(configure(corpus=path, threads=threads))
+
+
+def gensim(path, threads):
+    Word2Vec(workers=threads).build_vocab(corpus_file=str(path))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--threads", type=int, default=2)
+    parser.add_argument("--repeats", type=int, default=3)
+    args = parser.parse_args()
+    if "W2V_DATA" not in os.environ:
+        parser.error("set W2V_DATA to the folder of real data")
+
+    print("| Corpus | MB | w2v_paddle, s | gensim, s | Times gensim's speed | Time per byte, clean = 1 |")
+    print("| --- | --- | --- | --- | --- | --- |")
+    clean_pace = None
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "corpus.txt")
+        for name, text in corpora(Path(os.environ["W2V_DATA"])):
+            size = path.write_bytes(text)
+            own, peer = (
+                min(seconds(work, path, args.threads) for _ in range(args.repeats)) for work in (ours, gensim)
+            )
+            clean_pace = clean_pace or own / size
+            print(
+                f"| {name} | {size / 1e6:.0f} | {own:.2f} | {peer:.2f} | {peer / own:.1f} "
+                f"| {own / size / clean_pace:.2f} |"
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -15,7 +15,14 @@ COMMANDS = {
     "inspect": "show what training would see in a corpus",
     "similar": "list the nearest neighbours of words",
     "analogy": "answer: A is to B as C is to what?",
+    "similarity": "give the cosine of two words",
+    "odd": "pick the word that does not belong",
+    "senses": "split an ambiguous word into its senses",
+    "compare": "list the words that moved most between two runs",
     "evaluate": "score vectors on analogies and rated pairs",
+    "sweep": "train and score over a grid of settings",
+    "plot": "draw words by t-SNE or PCA",
+    "board": "open a run in VisualDL",
     "export": "write vectors in another tool's format",
 }
 

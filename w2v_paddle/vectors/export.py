@@ -1,5 +1,6 @@
 """Writing vectors for other tools."""
 
+import os
 import re
 from dataclasses import dataclass
 from importlib import import_module
@@ -77,7 +78,13 @@ def _respelt(words: list[str], cannot_hold: str, format: str) -> list[str]:
 
 
 def export(
-    vectors: Vectors, path: Path, format: str, *, top: int | None, unit_length: bool, float16: bool
+    vectors: Vectors,
+    output: str | os.PathLike[str],
+    format: str,
+    *,
+    top: int | None,
+    unit_length: bool,
+    float16: bool,
 ) -> list[Path]:
     how = _format(format)
     check_positive(top=top)
@@ -92,7 +99,8 @@ def export(
         matrix = matrix.astype(np.float16)
     if how.cannot_hold:
         words = _respelt(words, how.cannot_hold, format)
-    if how.suffix and path.is_dir():
+    path = Path(output).expanduser()
+    if os.fspath(output).endswith(("/", os.sep, ".")) or (how.suffix and path.is_dir()):
         path /= export_name(format)
     write = getattr(import_module(f"{__package__}.formats.{how.module}"), how.writer)
     try:

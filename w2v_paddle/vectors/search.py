@@ -1,4 +1,4 @@
-"""Exact nearest neighbours, a block of rows at a time."""
+"""Lengths, directions and exact nearest neighbours of the rows of a matrix."""
 
 import numpy as np
 
@@ -14,6 +14,13 @@ def inverse_lengths(rows: np.ndarray) -> np.ndarray:
 
 def unit(rows: np.ndarray) -> np.ndarray:
     return rows * inverse_lengths(rows)[..., None]
+
+
+def principal_components(rows: np.ndarray, count: int) -> np.ndarray:
+    """The centred rows along their `count` widest directions, widest first."""
+    centred = rows - rows.mean(axis=0)
+    _, directions = np.linalg.eigh(centred.T @ centred)
+    return centred @ directions[:, ::-1][:, :count]
 
 
 def highest(scores: np.ndarray, k: int) -> np.ndarray:

@@ -89,6 +89,8 @@ class Vectors:
 
     @cached_property
     def _scales(self) -> np.ndarray:
+        if not np.isfinite(self.matrix).all():
+            raise InputError("The vectors hold NaN or infinity. Train them again with a lower lr.")
         return inverse_lengths(self.matrix)
 
     @cached_property
@@ -252,7 +254,7 @@ class Vectors:
         """Add a run with everything in it to this folder, and return the run's path."""
         from w2v_paddle.vectors.run_folder import new_run, save_run
 
-        run = new_run(Path(output))
+        run = new_run(Path(output).expanduser())
         save_run(self, run)
         return run
 
@@ -268,7 +270,7 @@ class Vectors:
         """Write one of `EXPORT_FORMATS`, and return the files written."""
         from w2v_paddle.vectors.export import export
 
-        return export(self, Path(path), format, top=top, unit_length=unit_length, float16=float16)
+        return export(self, path, format, top=top, unit_length=unit_length, float16=float16)
 
     def to_paddle(self, *, freeze: bool = False) -> Any:
         """A `paddle.nn.Embedding` that holds a copy of the matrix. A word's id is `row(word)`."""

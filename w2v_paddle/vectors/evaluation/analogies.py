@@ -7,11 +7,10 @@ from typing import Any
 import numpy as np
 
 from w2v_paddle.vectors.evaluation.matching import UNKNOWN, Matcher
-from w2v_paddle.vectors.search import unit
+from w2v_paddle.vectors.search import inverse_lengths, unit
 from w2v_paddle.vectors.word_vectors import COSMUL_EPSILON, Method, Vectors, check_method
 
-_WORDS_IN_A_BLOCK = 4096
-_QUESTIONS_AT_ONCE = 2048
+_COSINES_AT_ONCE = 1 << 21
 
 
 @dataclass(frozen=True)
@@ -28,12 +27,11 @@ class Tally:
         return Tally(self.correct + other.correct, self.answered + other.answered, self.total + other.total)
 
     def __str__(self) -> str:
-        return (
-            f"{self.value:.1%} ({self.correct:,} correct, {self.answered:,} answered, {self.total:,} total)"
-        )
+        share = f"{self.value:.1%}" if self.answered else "no score"
+        return f"{share} ({self.correct:,} correct, {self.answered:,} answered, {self.total:,} total)"
 
     def to_json(self) -> dict[str, Any]:
-        return {"accuracy": self.value, **asdict(self)}
+        return {"accuracy": self.value if self.answered else None, **asdict(self)}
 
 
 @dataclass(frozen=True)
@@ -69,10 +67,13 @@ class AnalogyScore:
         }
 
 
-def _answer(matrix: np.ndarray, stands_for: np.ndarray, questions: np.ndarray, method: Method) -> np.ndarray:
+def _answer(
+    matrix: np.ndarray, scales: np.ndarray, stands_for: np.ndarray, questions: np.ndarray, method: Method
+) -> np.ndarray:
     """The best row for each (a, b, c), barring any spelling of those three.
 
-    Questions share their words, so each word's cosines are computed once, and each (a, b) is compared once.
+    A section's questions share their words. So each word's cosines are computed once, and each (a, b) looks
+    only at the rows that could beat an answer so far even with the most favourable c.
     """
     words, places = np.unique(questions, return_inverse=True)
     a, b, c = places.reshape(questions.shape).T
@@ -81,24 +82,26 @@ def _answer(matrix: np.ndarray, stands_for: np.ndarray, questions: np.ndarray, m
     order = np.argsort(pairs, kind="stable")
     groups = np.split(order, np.flatnonzero(np.diff(pairs[order])) + 1)
     answers, best = np.full(len(questions), UNKNOWN), np.full(len(questions), -np.inf, np.float32)
-    found, scores = np.empty_like(answers), np.empty_like(best)
-    for start in range(0, len(matrix), _WORDS_IN_A_BLOCK):
-        block = slice(start, start + _WORDS_IN_A_BLOCK)
-        toward = asked @ unit(matrix[block]).T
+    block = slice(0, 0)
+    while words.size and block.stop < len(matrix):  # small blocks first, until there are answers to beat
+        block = slice(block.stop, min(3 * block.stop + 256, block.stop + _COSINES_AT_ONCE // len(words)))
+        toward = asked @ matrix[block].T * scales[block]
         away = -toward
         if method == "mul":  # a product is the sum of the logarithms
             shifted = np.maximum((1 + toward) / 2, np.finfo(np.float32).tiny)
             toward, away = np.log(shifted), -np.log(shifted + COSMUL_EPSILON)
-        columns = np.flatnonzero(np.isin(stands_for[block], words))
-        barred = np.searchsorted(words, stands_for[block][columns]), columns
+        own = np.flatnonzero(np.isin(stands_for[block], words))
+        barred = np.searchsorted(words, stands_for[block][own]), own
         toward[barred] = away[barred] = -np.inf
+        ceiling = toward[np.unique(c)].max(axis=0)
         for group in groups:
-            sums = toward[c[group]]
-            sums += toward[b[group[0]]] + away[a[group[0]]]
-            found[group] = sums.argmax(axis=1)
-        scores = toward[c, found] + (toward[b, found] + away[a, found])
-        better = scores > best
-        answers[better], best[better] = stands_for[block][found[better]], scores[better]
+            shift = toward[b[group[0]]] + away[a[group[0]]]
+            rivals = np.flatnonzero(shift + ceiling > best[group].min())
+            if rivals.size:
+                scores = toward.take(c[group, None] * toward.shape[1] + rivals) + shift[rivals]
+                better = scores.max(axis=1) > best[group]
+                answers[group[better]] = stands_for[block][rivals[scores[better].argmax(axis=1)]]
+                best[group[better]] = scores[better].max(axis=1)
     return answers
 
 
@@ -111,18 +114,11 @@ class Analogies:
         """Questions with a word outside the first `top` are not answered, and answers come from those."""
         check_method(method)
         matcher = Matcher(vectors, top)
-        tallies = {}
+        matrix = vectors.matrix[:top]
+        scales, tallies = inverse_lengths(matrix), {}
         for name, questions in self.sections.items():
             rows = matcher.rows(chain.from_iterable(questions)).reshape(-1, 4)
             known = rows[(rows != UNKNOWN).all(axis=1)]
-            parts = (known[at : at + _QUESTIONS_AT_ONCE] for at in range(0, len(known), _QUESTIONS_AT_ONCE))
-            correct = sum(
-                int(
-                    (
-                        _answer(vectors.matrix[:top], matcher.stands_for, part[:, :3], method) == part[:, 3]
-                    ).sum()
-                )
-                for part in parts
-            )
-            tallies[name] = Tally(correct, len(known), len(questions))
-        return AnalogyScore(tallies, len(matcher.stands_for))
+            answers = _answer(matrix, scales, matcher.stands_for, known[:, :3], method)
+            tallies[name] = Tally(int((known[:, 3] == answers).sum()), len(known), len(questions))
+        return AnalogyScore(tallies, len(matrix))

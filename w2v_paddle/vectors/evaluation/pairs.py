@@ -29,12 +29,15 @@ class PairScore:
         return math.tanh(centre - margin), math.tanh(centre + margin)
 
     def __str__(self) -> str:
+        counts = f"{self.answered:,} of {self.total:,} pairs"
+        if self.answered < 2:
+            return f"no score ({counts})"
         low, high = self.interval
-        return f"Spearman {self.value:.3f} (95%: {low:.3f} to {high:.3f}; {self.answered:,} of {self.total:,} pairs)"
+        return f"Spearman {self.value:.3f} (95%: {low:.3f} to {high:.3f}; {counts})"
 
     def to_json(self) -> dict[str, Any]:
         counts = {"answered": self.answered, "total": self.total, "top": self.top}
-        return {"spearman": self.value, "interval": self.interval, **counts}
+        return {"spearman": self.value if self.answered >= 2 else None, "interval": self.interval, **counts}
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

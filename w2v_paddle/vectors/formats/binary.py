@@ -1,16 +1,47 @@
 """word2vec's binary layout: a text header, then for each word its bytes, a space and its float32s."""
 
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 
-from w2v_paddle.files import replacing
+from w2v_paddle.errors import InputError
+from w2v_paddle.vectors.formats.table import Source
+from w2v_paddle.vectors.formats.writing import writing
+
+_BYTES_IN_A_BLOCK = 1 << 20
+
+
+def read_rows(stream: IO[bytes], dim: int, source: Source) -> tuple[list[bytes], np.ndarray]:
+    """The records after the header, whether or not a newline ends each."""
+    size, rest = 4 * dim, b""
+    tokens: list[bytes] = []
+    values = bytearray()
+    while (
+        len(tokens) != source.limit
+        and len(rest) < _BYTES_IN_A_BLOCK
+        and (block := stream.read(_BYTES_IN_A_BLOCK))
+    ):
+        data, at = rest + block, 0
+        while len(tokens) != source.limit and 0 <= (space := data.find(b" ", at)) < len(data) - size:
+            tokens.append(data[at:space].lstrip(b"\n"))
+            at = space + 1 + size
+            values += data[space + 1 : at]
+        rest = data[at:]
+    if b"\n" in b"".join(tokens):
+        raise InputError(
+            f"{source.name} does not hold the {dim:,} float32s a word that it promises. Fetch it again."
+        )
+    if rest.strip(b"\r\n") and len(tokens) != source.limit:
+        raise InputError(
+            f"{source.name} is cut short inside record {len(tokens) + 1:,}. Fetch or copy it again."
+        )
+    return tokens, np.frombuffer(values, np.float32).reshape(-1, dim)
 
 
 def write(path: Path, words: list[str], matrix: np.ndarray) -> list[Path]:
-    with replacing(path) as draft, draft.open("wb") as file:
+    with writing(path) as file:
         file.write(b"%d %d\n" % matrix.shape)
-        file.writelines(
-            b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in zip(words, matrix, strict=True)
-        )
+        rows = zip(words, matrix, strict=True)
+        file.writelines(b"%b %b\n" % (word.encode(), row.tobytes()) for word, row in rows)
     return [path]

@@ -1,13 +1,32 @@
-"""Rows of numbers to text and back, through Arrow."""
+"""Rows of numbers to text and back, through Arrow on all cores."""
 
-from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from w2v_paddle.machine import usable_cores
 from w2v_paddle.vectors.tensor_file import blocks
+
+_MOST_THREADS = 8  # more would only wait for the one that reads or writes
+Part = TypeVar("Part")
+Result = TypeVar("Result")
+
+
+def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
+    """`map`, with only a few parts in memory at a time."""
+    threads = min(usable_cores(), _MOST_THREADS)
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads) as pool:
+        for part in parts:
+            pending.append(pool.submit(work, part))
+            if len(pending) > threads:
+                yield pending.popleft().result()
+        yield from (future.result() for future in pending)
 
 
 def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
@@ -22,8 +41,13 @@ def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
 
 def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
     """Each row as text, with the fewest digits that read back as the same number."""
-    parts, threads = [matrix[rows] for rows in blocks(matrix)], pa.cpu_count()
-    with ThreadPoolExecutor(threads) as pool:
-        for start in range(0, len(parts), threads):  # a round at a time, so that a slow disk holds them back
-            for lines in pool.map(lambda part: _spell(part, separator), parts[start : start + threads]):
-                yield from lines
+    for lines in in_threads(lambda rows: _spell(matrix[rows], separator), blocks(matrix)):
+        yield from lines
+
+
+def parse_rows(rows: list[bytes], dim: int) -> np.ndarray:
+    """Rows of `dim` numbers between single spaces. Anything else is a ValueError."""
+    fields = pc.split_pattern(pa.array(rows, pa.binary()), " ")
+    if (np.diff(fields.offsets) != dim).any():
+        raise ValueError("rows of another length")
+    return fields.values.view(pa.string()).cast(pa.float32()).to_numpy()

@@ -1,0 +1,37 @@
+"""`w2v export`"""
+
+import argparse
+from pathlib import Path
+
+from w2v_paddle.cli.results import add_json, add_source, load_source, print_json, print_table
+from w2v_paddle.errors import InputError
+from w2v_paddle.vectors import EXPORT_FORMATS, export_name
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument("--format", default="tsv", help=f"{', '.join(EXPORT_FORMATS)} (default: tsv)")
+    parser.add_argument(
+        "--output",
+        required=True,
+        metavar="PATH",
+        help="file to write; for tsv, PATH_words.tsv and PATH_embds.tsv",
+    )
+    parser.add_argument("--top", type=int, metavar="N", help="write only the N most frequent words")
+    parser.add_argument("--unit-length", action="store_true", help="scale each vector to length one")
+    parser.add_argument("--float16", action="store_true", help="round the numbers to half precision")
+    add_json(parser)
+
+
+def run(args: argparse.Namespace) -> None:
+    export_name(args.format)  # refuses a misspelt format before a large file is read
+    source, output = Path(args.vectors).expanduser(), Path(args.output).expanduser()
+    if not source.is_dir() and source.resolve() == output.resolve():
+        raise InputError(f"{output} is what is being read, and would be lost. Choose another --output.")
+    written = load_source(args).export(
+        args.output, args.format, top=args.top, unit_length=args.unit_length, float16=args.float16
+    )
+    if args.json:
+        print_json(list(map(str, written)))
+    else:
+        print_table([str(path)] for path in written)

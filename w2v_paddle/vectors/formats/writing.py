@@ -1,0 +1,26 @@
+"""How an exported file is opened."""
+
+import bz2
+import gzip
+import io
+import lzma
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+from typing import IO, Any
+
+from w2v_paddle.files import replacing
+
+_COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
+    ".gz": lambda file: io.BufferedWriter(gzip.GzipFile("", "wb", 6, file, mtime=0)),
+    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
+    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),
+}
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[IO[bytes]]:
+    """The file appears only once it is whole, and is compressed if its suffix says so."""
+    compress = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
+    with replacing(path) as draft, draft.open("wb", 1 << 20) as file, compress(file) as content:
+        yield content

@@ -1,8 +1,9 @@
 """Every setting, declared once. Each is a YAML key, a flag and a keyword of the same name."""
 
 import os
+import re
 from collections.abc import Callable
-from dataclasses import Field, dataclass, field, fields
+from dataclasses import Field, dataclass, field, fields, replace
 from typing import Any, Literal
 
 from w2v_paddle.errors import InputError, did_you_mean
@@ -11,6 +12,7 @@ from w2v_paddle.settings import convert, declaration, read_settings, setting, sp
 WORD2VEC = ("skipgram", "cbow")
 WITH_NOISE = ("negative", "sampled_softmax")
 PADDLE = ("auto", "paddle")
+POSITION_RATE = float(os.environ.get("PR", 0.1))  # of `lr`: every window steps the position weights
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,13 @@ class Config:
     sample_rule: Literal["word2vec", "paper"] = setting("word2vec", "whose subsampling formula to use")
     window: int = setting(5, "most context words on each side", least=1, most=100)
     fixed_window: bool = setting(False, "use the whole window, not a random width from 1 up", model=WORD2VEC)
-    negatives: int = setting(5, "noise words for each example", least=1, most=100_000, loss=WITH_NOISE)
+    negatives: int | None = setting(
+        None,
+        "noise words for each example: 5 unless set, 64 for sampled softmax",
+        least=1,
+        most=100_000,
+        loss=WITH_NOISE,
+    )
     noise_power: float = setting(
         0.75, "draw noise from counts to this power; 0 is uniform", least=-4, most=4, loss=WITH_NOISE
     )
@@ -63,9 +71,11 @@ class Config:
     subwords: bool = setting(False, "build words from character n-grams too", model=WORD2VEC)
     min_ngram: int = setting(3, "characters in the shortest n-gram", least=1, most=20, subwords=(True,))
     max_ngram: int = setting(6, "characters in the longest n-gram", least=1, most=20, subwords=(True,))
+    position_weights: bool = setting(False, "learn a weight for each place in the window", model=("cbow",))
     init_scale: float | None = setting(
         None, "start both tables uniform within this distance of zero", above=0
     )
+    subtract_mean: bool = setting(False, "centre the finished vectors on zero")
     unit_length: bool = setting(False, "scale the finished vectors to length one")
 
     # Training
@@ -102,6 +112,10 @@ class Config:
 
     given: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
+    @property
+    def noise_words(self) -> int:
+        return self.negatives or (64 if self.loss == "sampled_softmax" else 5)
+
     def obstacle(self, name: str) -> str | None:
         """The other setting under whose value `name` has no effect, if there is one."""
         for other, values in declaration(SETTINGS[name]).needs.items():
@@ -111,26 +125,65 @@ class Config:
                 return other
         return None
 
+    def adopt(self, decided: dict[str, Any], source: str) -> "Config":
+        """Take on values that something else has fixed. The user's own must agree with them."""
+        for name in sorted(self.given & decided.keys()):
+            if _plain(getattr(self, name)) != _plain(decided[name]):
+                raise InputError(
+                    f"{name} is {spell(getattr(self, name))} here, but {spell(decided[name])} in {source}. "
+                    "Make it the same, or remove it."
+                )
+        return replace(self, **decided)
+
+    def to_json(self) -> dict[str, Any]:
+        """The settings that have an effect, in a form that `configure` takes again."""
+        values = {name: _plain(getattr(self, name)) for name in SETTINGS if not self.obstacle(name)}
+        left_out = ("resume", "overwrite")  # what one command does, not what the run is
+        return {
+            name: value for name, value in values.items() if value not in (None, []) and name not in left_out
+        }
+
+
+def _plain(value: Any) -> Any:
+    """None for what JSON cannot name, such as a function or texts in memory."""
+    if isinstance(value, os.PathLike):
+        return os.fspath(value)
+    if isinstance(value, str) and re.match("https?://", value):  # a login or a query may be a secret
+        return re.sub(r"(?<=://)[^/]*@|\?.*", "", value)
+    if isinstance(value, tuple):
+        return list(map(_plain, value))
+    return value if isinstance(value, str | int | float) else None
+
 
 SETTINGS: dict[str, Field[Any]] = {
     declared.name: declared for declared in fields(Config) if declared.metadata
 }
 
 
+def _check_together(config: Config) -> None:
+    for name in sorted(config.given):
+        if getattr(config, name) is not False and (other := config.obstacle(name)):
+            value = spell(getattr(config, other))
+            raise InputError(f"{name} has no effect with {other}: {value}. Remove it, or change {other}.")
+    if config.patience and not config.held_out:
+        raise InputError("patience has no effect without held_out. Set held_out, for example to 0.02.")
+    if config.min_ngram > config.max_ngram:
+        raise InputError(f"min_ngram is {config.min_ngram}, above max_ngram: {config.max_ngram}. Lower it.")
+    if config.batch_of == "triples" and (config.model, config.loss) != ("skipgram", "negative"):
+        raise InputError("Triples are for model: skipgram with loss: negative. Set batch_of to windows.")
+
+
 def configure(config: str | os.PathLike[str] | None = None, **settings: Any) -> Config:
     """Check the settings of a YAML file and the keywords that override them. No data is read."""
     given = {}
-    for name, value in ((read_settings(config) if config else {}) | settings).items():
+    for name, value in (*(read_settings(config) if config else {}).items(), *settings.items()):
         if name not in SETTINGS:
             raise InputError(
                 f"There is no setting {name!r}.{did_you_mean(name, SETTINGS)} See `w2v train --help`."
             )
-        if (converted := convert(SETTINGS[name], value)) is not None:
-            given[name] = converted
+        if value is not None:
+            given[name] = convert(SETTINGS[name], value)
+    given = {name: value for name, value in given.items() if value is not None}
     checked = Config(**given, given=frozenset(given))
-    for name, value in given.items():
-        if value is not False and (other := checked.obstacle(name)):
-            raise InputError(
-                f"{name} has no effect with {other}: {spell(getattr(checked, other))}. Remove one of them."
-            )
+    _check_together(checked)
     return checked

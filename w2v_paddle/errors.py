@@ -1,5 +1,6 @@
 """The error that users can act on."""
 
+import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
 from importlib import import_module
@@ -18,7 +19,9 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 def import_paddle() -> ModuleType:
     try:
-        return import_module("paddle")
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "No ccache found")  # it matters only to C++ extensions
+            return import_module("paddle")
     except ModuleNotFoundError as error:
         raise InputError(
             f"This needs Paddle ({error}). Run `pip install paddlepaddle`, or see the README for the GPU build."

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 FASTTEXT_BUCKETS = 2_000_000
+_WORDS_AT_A_TIME = 20_000  # hashing takes about a kilobyte a word
 _FNV_START, _FNV_PRIME = np.uint32(2166136261), np.uint32(16777619)
 
 
@@ -38,6 +39,28 @@ def hash_ngrams(words: Sequence[str], shortest: int, longest: int) -> tuple[np.n
 
 
 @dataclass(frozen=True, eq=False)
+class Bags:
+    """The rows whose mean is each word, in a table of the words' own rows and then the n-grams'."""
+
+    starts: np.ndarray  # word w has rows[starts[w] : starts[w + 1]], its own first
+    rows: np.ndarray
+    table_rows: int
+
+    def of(self, words: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The size of each word's bag, and the bags end to end."""
+        sizes = self.starts[words + 1] - self.starts[words]
+        shifts = self.starts[words] - (np.cumsum(sizes) - sizes)
+        return sizes, self.rows[np.arange(sizes.sum()) + np.repeat(shifts, sizes)]
+
+    def means(self, table: np.ndarray) -> np.ndarray:
+        from scipy.sparse import csr_array
+
+        sizes = np.diff(self.starts)
+        shares = np.repeat(1 / sizes.astype(np.float32), sizes)
+        return csr_array((shares, self.rows, self.starts), (sizes.size, self.table_rows)) @ table
+
+
+@dataclass(frozen=True, eq=False)
 class Subwords:
     """Which n-grams have a row: only the hash buckets that occur."""
 
@@ -48,8 +71,11 @@ class Subwords:
 
     @classmethod
     def of(cls, words: Sequence[str], shortest: int, longest: int) -> "Subwords":
-        _, hashes = hash_ngrams(words, shortest, longest)
-        return cls(shortest, longest, np.flatnonzero(np.bincount(hashes % FASTTEXT_BUCKETS)))
+        occurs = np.zeros(FASTTEXT_BUCKETS, bool)
+        for first in range(0, len(words), _WORDS_AT_A_TIME):
+            _, hashes = hash_ngrams(words[first : first + _WORDS_AT_A_TIME], shortest, longest)
+            occurs[hashes % FASTTEXT_BUCKETS] = True
+        return cls(shortest, longest, np.flatnonzero(occurs))
 
     def rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For every n-gram of these words that has a row: the word's index, in rising order, and the row."""
@@ -59,3 +85,16 @@ class Subwords:
         known = rows < self.buckets.size
         known[known] = self.buckets[rows[known]] == buckets[known]
         return owners[known], rows[known]
+
+    def bags(self, words: Sequence[str]) -> Bags:
+        sizes, rows = [], []
+        for first in range(0, len(words), _WORDS_AT_A_TIME):
+            part = words[first : first + _WORDS_AT_A_TIME]
+            owners, ngrams = self.rows(part)
+            own = np.arange(len(part))
+            sizes.append(1 + np.bincount(owners, minlength=len(part)))
+            rows.append(
+                np.insert(ngrams + len(words), np.searchsorted(owners, own), first + own).astype(np.int32)
+            )
+        starts = np.append(0, np.cumsum(np.concatenate(sizes)))
+        return Bags(starts, np.concatenate(rows), len(words) + self.buckets.size)

@@ -1,0 +1,70 @@
+"""A corpus with its sampling settings: all that the walker needs to make windows."""
+
+from functools import cached_property
+
+import numpy as np
+
+from w2v_paddle.config import Config
+from w2v_paddle.data import CHUNK
+from w2v_paddle.data.corpus import Corpus
+from w2v_paddle.data.huffman import Paths, huffman_paths
+from w2v_paddle.data.sampling import (
+    alias_table,
+    as_threshold,
+    default_sample,
+    keep_probabilities,
+    noise_probabilities,
+)
+from w2v_paddle.data.walker import Rules, Sampler
+from w2v_paddle.errors import InputError
+
+LEAST_KEPT_SHARE = 1e-3  # below this, most of the time would go into looking for a word to keep
+
+
+class Stream:
+    def __init__(self, corpus: Corpus, config: Config) -> None:
+        counts = corpus.vocabulary.counts
+        if np.count_nonzero(counts) < 2:
+            raise InputError(
+                "The vocabulary has one word, and training needs two. Lower min_count, or add text."
+            )
+        self.config, self.words = config, corpus.word_count
+        self.sample = default_sample(counts) if config.sample is None else config.sample
+        keep = keep_probabilities(counts, self.sample, config.sample_rule)
+        self.kept_share = float((counts * keep).sum() / counts.sum())
+        if self.kept_share < LEAST_KEPT_SHARE:
+            raise InputError(f"sample: {self.sample:g} keeps {self.kept_share:.3%} of the tokens. Raise it.")
+        self.word_shares = counts * keep / (counts * keep).sum()  # of the tokens that are kept
+        self.noise_shares = noise_probabilities(counts, config.noise_power)
+
+        hierarchical = config.loss == "hierarchical"
+        no_paths = Paths(np.zeros((1, 1), np.int32), np.zeros((1, 1), np.int8))
+        # The floor keeps words that a warm start brought along from growing a very deep tree.
+        floor = self.word_shares[counts > 0].min() / 2
+        paths = huffman_paths(np.maximum(self.word_shares, floor)) if hierarchical else no_paths
+        self.sampler = Sampler(as_threshold(np.append(keep, 1)), alias_table(self.noise_shares), *paths)
+        outputs = {"negative": 1 + config.noise_words, "hierarchical": paths.nodes.shape[1]}.get(
+            config.loss, 1
+        )
+        self.rules = Rules(config.window, config.fixed_window, hierarchical, outputs)
+
+    @property
+    def mean_context(self) -> int:
+        """Words in a window, away from a sentence's ends."""
+        return 2 * self.rules.window if self.rules.fixed_window else self.rules.window + 1
+
+    @property
+    def windows_per_chunk(self) -> float:
+        return CHUNK * self.kept_share
+
+    @property
+    def windows_per_epoch(self) -> float:
+        return self.words * self.kept_share
+
+    @cached_property
+    def output_shares(self) -> np.ndarray:
+        """For each output row, how many times a window steps it."""
+        if self.rules.hierarchical:
+            visits = self.word_shares[:, None] * (self.sampler.path_signs != 0)
+            return np.bincount(self.sampler.path_nodes.ravel(), visits.ravel(), self.word_shares.size)
+        return self.word_shares + (self.rules.outputs - 1) * self.noise_shares

@@ -1,0 +1,75 @@
+"""What the trainer gives an engine, and what it asks of one."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from w2v_paddle.config import Config
+from w2v_paddle.data.corpus import Corpus
+from w2v_paddle.data.order import Leg
+from w2v_paddle.data.stream import Stream
+from w2v_paddle.text.subwords import Bags, Subwords
+
+Weights = dict[str, np.ndarray]  # under the Layer's parameter names
+INPUTS, OUTPUTS = "embedding.weight", "embedding_out.weight"
+POSITIONS, BIASES = "positions.weight", "bias.weight"
+
+# Rate times the windows that may step one row from the same stale value. Beyond it, the row overshoots.
+SAFE_LOAD = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    config: Config  # with every default chosen
+    corpus: Corpus
+    stream: Stream
+    subwords: Subwords | None = None
+    bags: Bags | None = None
+    frozen: np.ndarray | None = None  # a flag for each input row
+    layer: Any = None  # the user's own, trained in place
+
+    @property
+    def shapes(self) -> dict[str, tuple[int, int]]:
+        config, words = self.config, len(self.corpus.vocabulary)
+        shapes = {
+            INPUTS: (self.bags.table_rows if self.bags else words, config.dim),
+            OUTPUTS: (words, config.dim),
+        }
+        if config.position_weights:
+            shapes[POSITIONS] = (2 * config.window, config.dim)
+        if config.loss == "sampled_softmax":
+            shapes[BIASES] = (words, 1)
+        return shapes
+
+
+class Progress(NamedTuple):
+    loss: float  # summed over the examples
+    examples: int
+    steps: int
+    share: float  # of the leg that is done
+
+
+class Engine(Protocol):
+    workers: int  # how many train at once
+
+    def load(self, weights: Iterable[tuple[str, np.ndarray]], optimizer: Weights) -> None:
+        """Take the starting weights, a table at a time, and what `optimizer_state` gave, if anything."""
+
+    def leg_size(self, steps_wanted: int) -> int:
+        """How many chunks to train in one go: no more than make those steps, where the engine can tell."""
+
+    def train(self, leg: Leg, rates: np.ndarray, skip: int) -> Iterator[Progress]:
+        """Train with a rate for each chunk, pausing often. `skip` pauses were reached before a resume."""
+
+    def measure(self, leg: Leg) -> Iterator[Progress]:
+        """The loss, with no step taken."""
+
+    def weights(self) -> Weights:
+        """The tables as they are now. They may be views that further training changes."""
+
+    def optimizer_state(self) -> Weights: ...
+
+    def finish(self) -> Weights:
+        """The tables as contiguous arrays of their own. The engine is spent."""

@@ -1,0 +1,104 @@
+"""Picks the engine and the device, and says why a GPU cannot be used."""
+
+import os
+import shutil
+from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from w2v_paddle.config import Config
+from w2v_paddle.console import warn
+from w2v_paddle.engines.base import Engine, Job
+from w2v_paddle.engines.memory import check_fit, table_bytes
+from w2v_paddle.errors import InputError, import_paddle
+from w2v_paddle.machine import available_memory, usable_cores
+
+MOST_GPU_NEGATIVES = 1000  # a window's outputs are kept in shared memory
+_INSTALL = {
+    "fused": 'pip install "numba-cuda[cu12]>=0.30,<0.31" "numpy<2.5"',
+    "paddle": "pip uninstall paddlepaddle && pip install paddlepaddle-gpu -i INDEX, with the index for "
+    "your CUDA from https://www.paddlepaddle.org.cn/install/quick",
+}
+
+
+def _beyond_fused(config: Config, own_forward: bool) -> str | None:
+    """What was asked for that only the paddle engine can do."""
+    asked = {
+        "a Layer with its own forward": own_forward,
+        f"loss: {config.loss}": config.loss in ("softmax", "sampled_softmax"),
+        f"optimizer: {config.optimizer}": config.optimizer != "sgd",
+        **{name: name in config.given for name in ("batch_size", "batch_of")},
+    }
+    return next((what for what, wanted in asked.items() if wanted), None)
+
+
+def _gpu_is_present() -> bool:
+    hidden = os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1")
+    return not hidden and (Path("/dev/nvidiactl").exists() or shutil.which("nvidia-smi") is not None)
+
+
+def _try_gpu(config: Config) -> None:
+    if config.engine == "paddle":
+        paddle = import_paddle()
+        if not paddle.is_compiled_with_cuda():
+            raise RuntimeError("the installed Paddle is the CPU build")
+        paddle.zeros([1]).cuda().numpy()
+        return
+    import numba_cuda  # noqa: F401  Numba's own CUDA target is too old for these kernels
+    from numba import cuda
+
+    # Compiling and launching is the only sure test of driver, toolkit and NumPy together.
+    cuda.get_current_device()
+    cuda.jit(lambda: None)[1, 1]()
+    cuda.synchronize()
+
+
+def _gpu_obstacle(config: Config) -> str | None:
+    if config.engine == "fused" and config.noise_words > MOST_GPU_NEGATIVES:
+        return f"its kernel takes up to {MOST_GPU_NEGATIVES} negatives. Lower negatives"
+    try:
+        _try_gpu(config)
+    except InputError:
+        raise
+    except Exception as error:  # drivers and toolkits fail in many ways, and each is the reason to report
+        reason = " ".join(str(error).split())[:200].rstrip(".") or type(error).__name__
+        return f"{reason}. With an NVIDIA driver in place, run: {_INSTALL[config.engine]}"
+    return None
+
+
+def _device(config: Config) -> Literal["cpu", "gpu"]:
+    if config.device == "cpu" or (config.device == "auto" and not _gpu_is_present()):
+        return "cpu"
+    if (obstacle := _gpu_obstacle(config)) is None:
+        return "gpu"
+    if config.device == "gpu":
+        raise InputError(f"device: gpu cannot be used: {obstacle}")
+    warn(f"Training on the CPU, since the GPU here cannot be used: {obstacle}")
+    return "cpu"
+
+
+def choose_engine(config: Config, own_forward: bool = False) -> Config:
+    """The settings with `engine`, `device` and `threads` decided."""
+    beyond = _beyond_fused(config, own_forward)
+    if beyond and config.engine == "fused":
+        raise InputError(f"The fused engine cannot run {beyond}. Set engine to paddle or auto.")
+    if config.engine == "auto":
+        config = replace(config, engine="paddle" if beyond else "fused")
+    if config.engine == "paddle":
+        import_paddle()
+    return replace(config, device=_device(config), threads=config.threads or usable_cores())
+
+
+def make_engine(job: Job) -> Engine:
+    check_fit(job, table_bytes(job), available_memory(), "this machine")
+    if job.config.engine == "paddle":
+        from w2v_paddle.engines.autograd import AutogradEngine
+
+        return AutogradEngine(job)
+    if job.config.device == "gpu":
+        from w2v_paddle.engines.fused.gpu import GpuEngine
+
+        return GpuEngine(job)
+    from w2v_paddle.engines.fused.cpu import CpuEngine
+
+    return CpuEngine(job)

@@ -1,0 +1,5 @@
+"""From settings to a finished run: the epoch loop, reports and checkpoints."""
+
+from w2v_paddle.training.trainer import train
+
+__all__ = ["train"]

@@ -1,0 +1,28 @@
+"""Lets training reach a point where it can be saved before Ctrl-C or SIGTERM ends it."""
+
+import signal
+import threading
+from typing import Any, NoReturn
+
+
+class Interrupts:
+    def __init__(self) -> None:
+        self.received: int | None = None
+        in_main_thread = threading.current_thread() is threading.main_thread()  # only it may take signals
+        self._signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
+
+    def __enter__(self) -> "Interrupts":
+        self._earlier = {number: signal.signal(number, self._receive) for number in self._signals}
+        return self
+
+    def __exit__(self, *failure: object) -> None:
+        for number, handler in self._earlier.items():
+            signal.signal(number, handler)
+
+    def _receive(self, number: int, frame: Any) -> None:
+        if self.received == number == signal.SIGINT:  # pressed again: the user will not wait
+            self.stop()
+        self.received = number
+
+    def stop(self) -> NoReturn:
+        raise KeyboardInterrupt if self.received == signal.SIGINT else SystemExit(128 + signal.SIGTERM)

@@ -1,0 +1,145 @@
+"""`train`, in the order that it runs: settings, corpus, weights, epochs, save."""
+
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from w2v_paddle.config import Config, configure
+from w2v_paddle.console import note
+from w2v_paddle.engines.base import Engine, Job
+from w2v_paddle.engines.choice import choose_engine, make_engine
+from w2v_paddle.errors import InputError
+from w2v_paddle.training import own_layer
+from w2v_paddle.training.checkpoints import Cursor, Resumed, open_resumed
+from w2v_paddle.training.jobs import make_job
+from w2v_paddle.training.loop import Diverged, Loop
+from w2v_paddle.training.reports import Reporter
+from w2v_paddle.training.result import vectors_of
+from w2v_paddle.training.start import frozen_rows, open_warm_start, starting_weights
+from w2v_paddle.vectors import Vectors
+from w2v_paddle.vectors.export import export_name
+from w2v_paddle.vectors.run_folder import has_checkpoint, is_finished, new_run, runs_in, save_run
+
+_NEED_OUTPUT = ("overwrite", "resume", "checkpoint_epochs", "checkpoint_minutes", "visualdl", "export")
+
+
+def _check_saving(config: Config) -> None:
+    for name in _NEED_OUTPUT:
+        if config.output is None and name in config.given and getattr(config, name):
+            raise InputError(f"{name} has no effect without output. Set output to a folder for the run.")
+    for format in config.export:
+        export_name(format)
+
+
+@contextmanager
+def _run_folder(config: Config, resumed: Resumed | None) -> Iterator[Path | None]:
+    """Made before the corpus is read, so that a bad path shows at once; removed if nothing comes of it."""
+    if resumed and not is_finished(resumed.run):
+        yield resumed.run
+        return
+    run = None if config.output is None else new_run(Path(config.output))
+    diverged = False
+    try:
+        yield run
+    except Diverged:
+        diverged = True
+        raise
+    finally:
+        if run and not is_finished(run) and (diverged or not has_checkpoint(run)):
+            shutil.rmtree(run, ignore_errors=True)
+
+
+def _begin(config: Config, earlier: Vectors | None, layer: Any) -> tuple[Job, Engine, Cursor]:
+    job = make_job(config, earlier.words if earlier else (), layer)
+    if earlier and config.freeze:
+        job = replace(job, frozen=frozen_rows(job, earlier))
+    engine = make_engine(job)
+    engine.load(starting_weights(job, earlier) if layer is None else own_layer.layer_weights(job), {})
+    epochs_seen = len(earlier.trained.history) if earlier and earlier.trained else 0
+    return job, engine, Cursor(job.corpus.fingerprint, epochs_seen)
+
+
+def _carry_on(config: Config, resumed: Resumed, layer: Any) -> tuple[Job, Engine, Cursor]:
+    job = replace(make_job(config, resumed.known_words(config), layer), frozen=resumed.frozen)
+    resumed.check_corpus(job.corpus)
+    if layer is None and resumed.trained.weights.keys() != job.shapes.keys():
+        raise InputError(f"{resumed.run} trained a Layer of your own. Resume from Python, with it as layer.")
+    engine = make_engine(job)
+    engine.load(resumed.trained.weights.items(), resumed.optimizer)
+    return job, engine, replace(resumed.cursor, corpus=job.corpus.fingerprint)
+
+
+def _describe(job: Job, engine: Engine) -> str:
+    chosen = {name: getattr(job.config, name) for name in ("epochs", "lr", "sample", "batch_size")}
+    listed = ", ".join(f"{name} {value:g}" for name, value in chosen.items() if value is not None)
+    size = f"{job.corpus.word_count:,} tokens of {len(job.corpus.vocabulary):,} words"
+    return f"{size}; {listed}, workers {engine.workers}"
+
+
+def _run_epochs(job: Job, engine: Engine, cursor: Cursor, run: Path | None, reporter: Reporter) -> Vectors:
+    loop = Loop(job, engine, cursor, run, reporter)
+    with closing(reporter):
+        reporter.open(run)
+        words = loop.train()
+    if not any("loss" in row for row in cursor.history):
+        raise InputError(
+            "Subsampling left no two words of a sentence together. Set sample to 0, or add text."
+        )
+    weights = engine.finish()
+    if not all(np.isfinite([table.min(), table.max()]).all() for table in weights.values()):
+        raise loop.diverged("some weights are not numbers")
+    if loop.seconds:
+        note(f"Trained in {loop.seconds:.2f} s, {words / loop.seconds / 1e6:.3g} M words/s")
+    if job.layer is not None:
+        own_layer.put_back(job.layer, weights)
+    return vectors_of(job, weights, cursor.history)
+
+
+def _save(vectors: Vectors, run: Path, config: Config) -> None:
+    save_run(vectors, run)
+    note(f"Saved {run}")
+    for format in config.export:
+        note("Exported " + " and ".join(map(str, vectors.export(run / export_name(format), format))))
+    if config.overwrite:
+        runs = runs_in(run.parent)
+        for earlier in runs[: runs.index(run)]:
+            shutil.rmtree(earlier)
+
+
+def train_configured(config: Config, layer: Any = None) -> Vectors:
+    _check_saving(config)
+    config, resumed = open_resumed(config)
+    config, earlier = (config, None) if resumed else open_warm_start(config)
+    if layer is not None:
+        config = own_layer.adopt_layer(config, layer)
+    config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer))
+    reporter = Reporter(config)
+    note(f"Engine {config.engine}, device {config.device}, threads {config.threads}")
+
+    with _run_folder(config, resumed) as run:
+        job, engine, cursor = _carry_on(config, resumed, layer) if resumed else _begin(config, earlier, layer)
+        if resumed and is_finished(resumed.run) and config.epochs == resumed.trained.settings["epochs"]:
+            note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
+            return resumed.vectors
+        note(_describe(job, engine))
+        vectors = _run_epochs(job, engine, cursor, run, reporter)
+        if run:
+            _save(vectors, run, config)
+    return vectors
+
+
+def train(
+    corpus: Any = None, *, config: str | os.PathLike[str] | None = None, layer: Any = None, **settings: Any
+) -> Vectors:
+    """Train word vectors. Nothing is written unless `output` is set.
+
+    `corpus` is a path, glob, URL or known name, an iterable of texts or token lists, or what `read_corpus`
+    returned. `config` is a YAML file, and `settings` override it. `layer` is a Layer to train in place.
+    """
+    return train_configured(configure(config, corpus=corpus, **settings), layer)

@@ -58,7 +58,7 @@ PLAIN = {
 }
 TABLES = {
     "a.csv": 'id,text\n1,"The café, at last"\n2,A dog ran\n',
-    "excel.CSV": "\ufeffsep=;\r\nMy report;;\r\n;;\r\nID; Text ;\r\n1;The café, at last;\r\n;;\r\n2;A dog ran;\r\n",
+    "excel.CSV": "\ufeffsep=;\r\nReport;\r\n;\r\nID; Text ;\r\n1;The café, at last;\r\n;\r\n2;A dog ran\r\n",
     "title.csv": 'Text\n\nid,text\n1,"The café, at last"\n2,\n3,A dog ran\n',
     "one.csv": "text\nThe café, at last\nA dog ran\n",
     "joined.csv": 'id|text\n1|The café, at last\nid|text\n2|"A ""dog"" ran"\n',
@@ -174,7 +174,8 @@ def test_refusals(name):
 
 
 EXPORT = """<mediawiki xmlns="http://www.mediawiki.org/xml/export-0.11/">
-<siteinfo><namespaces><namespace key="6">Datei</namespace><namespace key="14">Kategorie</namespace></namespaces>
+<siteinfo><namespaces>
+<namespace key="6">Datei</namespace><namespace key="14">Kategorie</namespace></namespaces>
 </siteinfo>
 <page><title>Old</title><ns>0</ns><redirect title="Cat"/><revision><text>moved away</text></revision></page>
 <page><title>Lost</title><ns>0</ns><revision><text>#REDIRECT [[Nowhere]]</text></revision></page>

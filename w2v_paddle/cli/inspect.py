@@ -61,7 +61,7 @@ def _describe(found: dict[str, Any], config: Config) -> list[str]:
         f"Vocabulary   {found['vocabulary']:,} words",
         *([f"Phrases      {found['phrases']:,} pairs joined"] if config.phrases else []),
         f"Training on  {found['training_tokens']:,} tokens; sentences: {found['sentences']:,}",
-        f"Subsampling  drops {found['subsampled_share']:.1%} of them each epoch, at sample {found['sample']:g}",
+        f"Subsampling  drops {found['subsampled_share']:.1%} each epoch, at sample {found['sample']:g}",
         "",
         "Most frequent words, with the count and the share that subsampling keeps:",
         *(f"{row['count']:>13,}  {row['kept_share']:>6.1%}  {row['word']}" for row in found["most_frequent"]),

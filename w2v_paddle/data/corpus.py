@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from w2v_paddle.config import Config
 from w2v_paddle.console import note
-from w2v_paddle.data import store
+from w2v_paddle.data import BOUNDARY, store
 from w2v_paddle.data.counting import Census, take_census
 from w2v_paddle.data.cutting import choose_tokenizer, spill_items
-from w2v_paddle.data.ids import BOUNDARY, vocabulary_ids
+from w2v_paddle.data.ids import vocabulary_ids
 from w2v_paddle.data.phrases import find_phrases, join_phrases
 from w2v_paddle.data.reader import Item, check_settings, read_iterable, read_source
 from w2v_paddle.data.sources import Source, find_sources, locations

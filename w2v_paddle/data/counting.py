@@ -18,9 +18,9 @@ from w2v_paddle.text.blocks import LINE_END, among
 
 MAX_VOCABULARY = 50_000_000
 MAX_DROPPED = 200_000
-_BYTES_AN_ENTRY = 120  # besides its text: offsets, counts and the hash table while it grows
-_SMALL_MERGE_BYTES = 40_000_000
-_PART_BITS = 4
+_BYTES_AN_ENTRY = 300  # besides its text: offsets, counts and the hash table while it grows
+_SMALL_MERGE_BYTES = 85_000_000
+_PART_BITS = 5
 
 
 def _empty() -> Tally:
@@ -40,6 +40,8 @@ def _chain(tallies: Sequence[Tally]) -> Tally:
 
 def _merge(tallies: Sequence[Tally]) -> Tally:
     chained = _chain(tallies)
+    if _cost(chained) > 2 * _SMALL_MERGE_BYTES:
+        pa.default_memory_pool().release_unused()  # Arrow would keep the last large table's pages
     coded = chained.words.dictionary_encode()
     return Tally(coded.dictionary, np.bincount(to_numpy(coded.indices), chained.counts).astype(np.int64))
 

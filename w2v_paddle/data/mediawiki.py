@@ -1,9 +1,7 @@
 """The articles of a MediaWiki XML export, without markup."""
 
 import re
-import signal
 from collections.abc import Iterable, Iterator
-from functools import partial
 from itertools import chain, islice
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
@@ -12,7 +10,7 @@ from mwparserfromhell import nodes, parse
 from mwparserfromhell.wikicode import Wikicode
 
 from w2v_paddle.data.chunks import MAX_RECORD_CHARACTERS, too_long
-from w2v_paddle.data.parallel import map_ahead
+from w2v_paddle.data.parallel import map_ahead, start_processes
 from w2v_paddle.errors import InputError
 
 _ARTICLES, _FILES, _CATEGORIES = "0", "6", "14"
@@ -22,8 +20,8 @@ _NOT_PROSE = re.compile(
 )
 _LANGUAGE = re.compile(r"[a-z]{2,3}(-[a-z]+)*|simple")
 _STYLE = re.compile(r"'{2,}|__[A-Z]+__")
-_PAGES_IN_A_TASK = 20
-_TASKS_WORTH_PROCESSES = 25
+_PAGES_IN_A_TASK = 8
+_TASKS_WORTH_PROCESSES = 50
 
 
 class Page(NamedTuple):
@@ -119,13 +117,8 @@ def _tasks(elements: Iterable[Element]) -> Iterator[tuple[dict[str, str], list[t
 
 def pages(parts: Iterable[str], name: str, workers: int = 1) -> Iterator[Page]:
     """The last revision of each article, but for redirects."""
-    # The parser holds the GIL. Unlike the standard library's processes, loky's never rerun the user's script.
-    from loky import ProcessPoolExecutor
-
-    start_pool = partial(
-        ProcessPoolExecutor, timeout=10, initializer=signal.signal, initargs=(signal.SIGINT, signal.SIG_IGN)
-    )
     tasks = _tasks(_elements(parts, name))
     first = list(islice(tasks, _TASKS_WORTH_PROCESSES))
     workers = workers if len(first) == _TASKS_WORTH_PROCESSES else 1
-    return chain.from_iterable(map_ahead(_strip, chain(first, tasks), workers, start_pool))
+    # Processes, since the parser holds the GIL.
+    return chain.from_iterable(map_ahead(_strip, chain(first, tasks), workers, start_processes))

@@ -1,5 +1,9 @@
 """Work spread over cores, with results in order."""
 
+import os
+import signal
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -7,6 +11,25 @@ from typing import TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+def _follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, and end when it is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(1)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def start_processes(workers: int) -> Executor:
+    """Unlike the standard library's processes, loky's never run the user's script again."""
+    from loky import ProcessPoolExecutor
+
+    return ProcessPoolExecutor(workers, initializer=_follow_parent, initargs=(os.getpid(),))
 
 
 def map_ahead(

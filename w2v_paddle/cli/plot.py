@@ -28,10 +28,8 @@ def run(args: argparse.Namespace) -> None:
 
     flags = {name: getattr(args, name) for name in ("top", "method", "zoom", "seed")}
     given = {name: value for name, value in flags.items() if value is not None}
-    if args.pair and (args.words or given.items() - {("method", "pca")}):
-        raise InputError(
-            "--pair draws only its own words, by PCA. Leave out other words, and flags for them."
-        )
+    if args.pair and (args.words or given):
+        raise InputError("--pair draws only its own words. Leave out other words, and the flags for them.")
     if args.pair:
         plot_pairs(load_source(args), args.output, args.pair)
     else:

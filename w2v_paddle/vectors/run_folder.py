@@ -52,14 +52,14 @@ def has_checkpoint(run: Path) -> bool:
     return (run / CHECKPOINT).is_file()
 
 
-def _numbered(output: Path) -> list[tuple[int, Path]]:
-    matches = ((re.fullmatch("run-([0-9]+)", path.name), path) for path in output.glob("run-*"))
+def _numbered(output: Path, stem: str = "run") -> list[tuple[int, Path]]:
+    matches = ((re.fullmatch(f"{stem}-([0-9]+)", path.name), path) for path in output.glob(f"{stem}-*"))
     return sorted((int(match[1]), path) for match, path in matches if match)
 
 
 def runs_in(output: Path) -> list[Path]:
     """Oldest first."""
-    return [path for _, path in _numbered(Path(output)) if is_run(path)]
+    return [path for _, path in _numbered(output) if is_run(path)]
 
 
 @contextmanager
@@ -73,19 +73,26 @@ def _saving(folder: Path) -> Iterator[None]:
         ) from error
 
 
+def next_folder(output: Path, stem: str) -> Path:
+    """Make the next of `stem-1`, `stem-2`, ..., even while another process does the same."""
+    output.mkdir(parents=True, exist_ok=True)
+    numbers = count(max((number for number, _ in _numbered(output, stem)), default=0) + 1)
+    while True:
+        folder = output / f"{stem}-{next(numbers)}"
+        with suppress(FileExistsError):
+            folder.mkdir()
+            return folder
+
+
 def new_run(output: Path) -> Path:
-    output = Path(output)
     if is_run(output):
         raise InputError(f"{output} is itself a run. Use a folder that holds runs, such as {output.parent}.")
-    numbers = count(max((number for number, _ in _numbered(output)), default=0) + 1)
+    if output.is_file():
+        raise InputError(f"{output} is a file. Give a folder for the run.")
     with _saving(output):
-        output.mkdir(parents=True, exist_ok=True)
-        while True:
-            run = output / f"run-{next(numbers)}"
-            with suppress(FileExistsError):  # another process took this number
-                run.mkdir()
-                _write_json(run / MANIFEST, {"format": FORMAT, "version": VERSION})
-                return run
+        run = next_folder(output, "run")
+        _write_json(run / MANIFEST, {"format": FORMAT, "version": VERSION})
+    return run
 
 
 def _write_json(path: Path, value: Any, indent: int | None = 2) -> None:

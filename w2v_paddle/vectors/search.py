@@ -2,8 +2,9 @@
 
 import numpy as np
 
-_SCORES_IN_A_BLOCK = 1 << 20
+_SCORES_IN_A_BLOCK = 1 << 22
 _QUERIES_AT_ONCE = 1024
+_ROWS_FOR_A_FIRST_BAR = 1024
 
 
 def inverse_lengths(rows: np.ndarray) -> np.ndarray:
@@ -49,14 +50,14 @@ def _scan(
     matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Few scores beat a query's k-th best so far, so only those are kept and sorted."""
-    step = max(_SCORES_IN_A_BLOCK // len(queries), k)
+    step = max(_SCORES_IN_A_BLOCK // max(queries.shape), k)
     kept: list[tuple[np.ndarray, ...]] = []
     next_sort = 0
     for start in range(0, len(matrix), step):
         stop = start + step
         block = queries @ (matrix[start:stop] * scales[start:stop, None]).T
         if start == 0:
-            bar = np.partition(block, -k)[:, [-k]]
+            bar = np.partition(block[:, : max(k, _ROWS_FOR_A_FIRST_BAR)], -k)[:, [-k]]
         hits = np.flatnonzero(block > bar if start else block >= bar)
         kept.append((hits // block.shape[1], hits % block.shape[1] + start, block.ravel()[hits]))
         if stop >= min(next_sort, len(matrix)):

@@ -1,16 +1,16 @@
 """Questions of the form: a is to b as c is to d."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from w2v_paddle.vectors.evaluation.matching import UNKNOWN, Matcher
-from w2v_paddle.vectors.search import inverse_lengths, unit
+from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import COSMUL_EPSILON, Method, Vectors, check_method
 
-_COSINES_AT_ONCE = 1 << 21
+_COSINES_AT_ONCE = 1 << 22
 
 
 @dataclass(frozen=True)
@@ -48,6 +48,11 @@ class AnalogyScore:
         return self.overall.value
 
     @property
+    def exists(self) -> bool:
+        """Whether any question could be answered. If not, `value` is zero."""
+        return self.overall.answered > 0
+
+    @property
     def groups(self) -> dict[str, Tally]:
         """Semantic and syntactic, in a set that marks the latter by names that start with `gram`."""
         groups = {"semantic": Tally(), "syntactic": Tally()}
@@ -67,41 +72,59 @@ class AnalogyScore:
         }
 
 
-def _answer(
-    matrix: np.ndarray, scales: np.ndarray, stands_for: np.ndarray, questions: np.ndarray, method: Method
-) -> np.ndarray:
-    """The best row for each (a, b, c), barring any spelling of those three.
+def _alike(keys: np.ndarray) -> list[np.ndarray]:
+    """The places that hold each distinct key."""
+    order = np.argsort(keys, kind="stable")
+    return np.split(order, np.flatnonzero(np.diff(keys[order])) + 1)
 
-    A section's questions share their words. So each word's cosines are computed once, and each (a, b) looks
-    only at the rows that could beat an answer so far even with the most favourable c.
-    """
-    words, places = np.unique(questions, return_inverse=True)
-    a, b, c = places.reshape(questions.shape).T
-    asked = unit(matrix[words])
-    pairs = a * len(words) + b
-    order = np.argsort(pairs, kind="stable")
-    groups = np.split(order, np.flatnonzero(np.diff(pairs[order])) + 1)
-    answers, best = np.full(len(questions), UNKNOWN), np.full(len(questions), -np.inf, np.float32)
-    block = slice(0, 0)
-    while words.size and block.stop < len(matrix):  # small blocks first, until there are answers to beat
-        block = slice(block.stop, min(3 * block.stop + 256, block.stop + _COSINES_AT_ONCE // len(words)))
-        toward = asked @ matrix[block].T * scales[block]
+
+def _terms(
+    matrix: np.ndarray, stands_for: np.ndarray, words: np.ndarray, method: Method
+) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+    """For each block of candidates: what a word adds to their scores as b or c, and what it adds as a."""
+    asked, block = unit(matrix[words]), slice(0, 0)
+    while block.stop < len(matrix):  # small blocks first, until there are answers to beat
+        block = slice(
+            block.stop, min(4 * block.stop + 256, block.stop + _COSINES_AT_ONCE // max(asked.shape))
+        )
+        toward = asked @ unit(matrix[block]).T
         away = -toward
         if method == "mul":  # a product is the sum of the logarithms
             shifted = np.maximum((1 + toward) / 2, np.finfo(np.float32).tiny)
             toward, away = np.log(shifted), -np.log(shifted + COSMUL_EPSILON)
         own = np.flatnonzero(np.isin(stands_for[block], words))
         barred = np.searchsorted(words, stands_for[block][own]), own
-        toward[barred] = away[barred] = -np.inf
-        ceiling = toward[np.unique(c)].max(axis=0)
-        for group in groups:
-            shift = toward[b[group[0]]] + away[a[group[0]]]
-            rivals = np.flatnonzero(shift + ceiling > best[group].min())
-            if rivals.size:
-                scores = toward.take(c[group, None] * toward.shape[1] + rivals) + shift[rivals]
-                better = scores.max(axis=1) > best[group]
-                answers[group[better]] = stands_for[block][rivals[scores[better].argmax(axis=1)]]
-                best[group[better]] = scores[better].max(axis=1)
+        toward[barred] = away[barred] = -np.inf  # no spelling of a, b or c is an answer
+        yield stands_for[block], toward, away
+
+
+def _answer(
+    matrix: np.ndarray, stands_for: np.ndarray, questions: np.ndarray, sections: np.ndarray, method: Method
+) -> np.ndarray:
+    """The best row for each (a, b, c).
+
+    A section's questions share their words. So each word's cosines are computed once, and each (a, b) looks
+    only at the rows that could beat an answer so far, given the section's most favourable c.
+    """
+    words, places = np.unique(questions, return_inverse=True)
+    a, b, c = places.reshape(questions.shape).T
+    plan = [
+        (np.unique(c[part]), [part[at] for at in _alike(a[part] * len(words) + b[part])])
+        for part in _alike(sections)
+    ]
+    answers, best = np.full(len(questions), UNKNOWN), np.full(len(questions), -np.inf, np.float32)
+    for rows, toward, away in _terms(matrix, stands_for, words, method):
+        for every_c, groups in plan:
+            ceiling = toward[every_c].max(axis=0)
+            for group in groups:
+                shift = toward[b[group[0]]] + away[a[group[0]]]
+                rivals = np.flatnonzero(shift + ceiling > best[group].min())
+                if rivals.size:
+                    scores = toward.take(c[group, None] * len(rows) + rivals) + shift[rivals]
+                    highest = scores.max(axis=1)
+                    better = highest > best[group]
+                    answers[group[better]] = rows[rivals[scores[better].argmax(axis=1)]]
+                    best[group[better]] = highest[better]
     return answers
 
 
@@ -114,11 +137,19 @@ class Analogies:
         """Questions with a word outside the first `top` are not answered, and answers come from those."""
         check_method(method)
         matcher = Matcher(vectors, top)
-        matrix = vectors.matrix[:top]
-        scales, tallies = inverse_lengths(matrix), {}
-        for name, questions in self.sections.items():
-            rows = matcher.rows(chain.from_iterable(questions)).reshape(-1, 4)
-            known = rows[(rows != UNKNOWN).all(axis=1)]
-            answers = _answer(matrix, scales, matcher.stands_for, known[:, :3], method)
-            tallies[name] = Tally(int((known[:, 3] == answers).sum()), len(known), len(questions))
-        return AnalogyScore(tallies, len(matrix))
+        totals = list(map(len, self.sections.values()))
+        rows = matcher.rows(
+            word for part in self.sections.values() for words in part for word in words
+        ).reshape(-1, 4)
+        known = (rows != UNKNOWN).all(axis=1)
+        rows, sections = rows[known], np.repeat(np.arange(len(totals)), totals)[known]
+        right = np.zeros(len(rows), bool)
+        if len(rows):
+            right = rows[:, 3] == _answer(
+                vectors.matrix[:top], matcher.stands_for, rows[:, :3], sections, method
+            )
+        correct, answered = (
+            np.bincount(part, minlength=len(totals)).tolist() for part in (sections[right], sections)
+        )
+        tallies = dict(zip(self.sections, map(Tally, correct, answered, totals), strict=True))
+        return AnalogyScore(tallies, len(matcher.stands_for))

@@ -14,10 +14,15 @@ from w2v_paddle.vectors.word_vectors import Vectors
 
 @dataclass(frozen=True)
 class PairScore:
-    value: float  # Spearman's rho; zero where too few pairs are known to rank
+    value: float  # Spearman's rho
     answered: int
     total: int
     top: int
+
+    @property
+    def exists(self) -> bool:
+        """Whether enough pairs are known to rank. If not, `value` is zero."""
+        return self.answered >= 2
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -30,14 +35,14 @@ class PairScore:
 
     def __str__(self) -> str:
         counts = f"{self.answered:,} of {self.total:,} pairs"
-        if self.answered < 2:
+        if not self.exists:
             return f"no score ({counts})"
         low, high = self.interval
         return f"Spearman {self.value:.3f} (95%: {low:.3f} to {high:.3f}; {counts})"
 
     def to_json(self) -> dict[str, Any]:
         counts = {"answered": self.answered, "total": self.total, "top": self.top}
-        return {"spearman": self.value if self.answered >= 2 else None, "interval": self.interval, **counts}
+        return {"spearman": self.value if self.exists else None, "interval": self.interval, **counts}
 
 
 def _ranks(values: np.ndarray) -> np.ndarray:

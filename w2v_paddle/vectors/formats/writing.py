@@ -1,20 +1,21 @@
 """How an exported file is opened."""
 
-import bz2
-import gzip
 import io
-import lzma
+from bz2 import BZ2File
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
+from functools import partial
+from gzip import GzipFile
+from lzma import LZMAFile
 from pathlib import Path
 from typing import IO, Any
 
 from w2v_paddle.files import replacing
 
 _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
-    ".gz": lambda file: io.BufferedWriter(gzip.GzipFile("", "wb", 6, file, mtime=0)),
-    ".bz2": lambda file: bz2.BZ2File(file, "wb"),
-    ".xz": lambda file: lzma.LZMAFile(file, "wb", preset=1),
+    ".gz": lambda file: io.BufferedWriter(GzipFile("", "wb", 6, file, mtime=0)),
+    ".bz2": partial(BZ2File, mode="wb"),
+    ".xz": partial(LZMAFile, mode="wb", preset=1),
 }
 
 

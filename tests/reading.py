@@ -3,7 +3,8 @@
 from itertools import groupby
 
 from w2v_paddle.config import configure
-from w2v_paddle.data.corpus import BOUNDARY, read_corpus
+from w2v_paddle.data import BOUNDARY
+from w2v_paddle.data.corpus import read_corpus
 
 
 def read(corpus, known_words=(), **settings):

@@ -159,6 +159,8 @@ SETTINGS: dict[str, Field[Any]] = {
     declared.name: declared for declared in fields(Config) if declared.metadata
 }
 
+READING = tuple(SETTINGS)[: tuple(SETTINGS).index("memory") + 1]
+
 
 def _check_together(config: Config) -> None:
     for name in sorted(config.given):

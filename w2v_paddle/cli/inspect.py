@@ -6,22 +6,22 @@ from itertools import groupby, islice
 from typing import Any
 
 from w2v_paddle.cli.flags import add_settings, given_settings
-from w2v_paddle.config import SETTINGS, Config, configure
+from w2v_paddle.config import READING, Config, configure
 from w2v_paddle.console import printable
 from w2v_paddle.errors import InputError
 
-_READING = [*SETTINGS][: [*SETTINGS].index("memory") + 1]
 _WORDS_SHOWN, _SENTENCES_SHOWN, _TOKENS_SHOWN = 10, 3, 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("places", nargs="*", metavar="CORPUS", help="the same as --corpus")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
-    add_settings(parser, [*_READING, "sample", "sample_rule", "threads"])
+    add_settings(parser, [*READING, "sample", "sample_rule", "threads"])
 
 
 def _survey(config: Config) -> dict[str, Any]:
-    from w2v_paddle.data.corpus import BOUNDARY, read_corpus
+    from w2v_paddle.data import BOUNDARY
+    from w2v_paddle.data.corpus import read_corpus
     from w2v_paddle.data.sampling import default_sample, keep_probabilities
 
     corpus = read_corpus(config)

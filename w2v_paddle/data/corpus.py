@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from w2v_paddle.config import Config
+from w2v_paddle.config import READING, Config
 from w2v_paddle.console import note
 from w2v_paddle.data import BOUNDARY, store
 from w2v_paddle.data.counting import Census, take_census
@@ -27,7 +27,7 @@ from w2v_paddle.machine import usable_cores
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
 
-__all__ = ["BOUNDARY", "Corpus", "read_corpus"]
+__all__ = ["Corpus", "read_corpus"]
 
 SHARES = {"tiny": 0.01, "small": 0.1, "medium": 0.5}
 _MEGABYTES_A_WORKER = 40
@@ -142,10 +142,7 @@ def _first_words(corpus: Corpus, wanted: int) -> Corpus:
 
 
 def read_corpus(config: Config, known_words: Sequence[str] = ()) -> Corpus:
-    """Read `config.corpus`, as in `read_corpus(configure(corpus="news.txt", min_count=2))`.
-
-    `known_words` stay in the vocabulary whatever their count, on top of `max_vocab`.
-    """
+    """`known_words` stay in the vocabulary whatever their count, on top of `max_vocab`."""
     corpus = _read_whole(config, known_words)
     pa.default_memory_pool().release_unused()
     share = SHARES[config.corpus_size] if config.corpus_size else 1
@@ -156,4 +153,6 @@ def read_corpus(config: Config, known_words: Sequence[str] = ()) -> Corpus:
             "No sentence has two tokens left once rare words are dropped. "
             "Lower min_count, or raise max_vocab or max_tokens."
         )
-    return corpus
+    places = tuple(locations(config.corpus) or ())  # texts in memory have none, and a run must not store them
+    settings = {name: getattr(config, name) for name in READING}
+    return replace(corpus, settings=settings | {"corpus": places[0] if len(places) == 1 else places})

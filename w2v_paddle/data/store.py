@@ -40,6 +40,7 @@ class Corpus:
     fingerprint: str  # equal for equal ids and words
     tokens_seen: int = 0  # in the whole, with the dropped words
     words_seen: int = 0
+    settings: dict[str, Any] = field(default_factory=dict, repr=False)  # those that it was read with
 
 
 def _fingerprint(ids_digest: bytes, words: Sequence[str]) -> str:

@@ -67,4 +67,7 @@ class Stream:
         if self.rules.hierarchical:
             visits = self.word_shares[:, None] * (self.sampler.path_signs != 0)
             return np.bincount(self.sampler.path_nodes.ravel(), visits.ravel(), self.word_shares.size)
-        return self.word_shares + (self.rules.outputs - 1) * self.noise_shares
+        if self.config.loss == "negative":
+            return self.word_shares + self.config.noise_words * self.noise_shares
+        # A softmax pushes rows down as much as it pulls them up. Sampling heaps that on a few.
+        return 2 * self.word_shares + (self.config.loss == "sampled_softmax") / self.config.noise_words

@@ -16,9 +16,6 @@ Weights = dict[str, np.ndarray]  # under the Layer's parameter names
 INPUTS, OUTPUTS = "embedding.weight", "embedding_out.weight"
 POSITIONS, BIASES = "positions.weight", "bias.weight"
 
-# Rate times the windows that may step one row from the same stale value. Beyond it, the row overshoots.
-SAFE_LOAD = 0.8
-
 
 @dataclass(frozen=True, eq=False)
 class Job:
@@ -29,6 +26,11 @@ class Job:
     bags: Bags | None = None
     frozen: np.ndarray | None = None  # a flag for each input row
     layer: Any = None  # the user's own, trained in place
+
+    @property
+    def lr(self) -> float:
+        assert self.config.lr
+        return self.config.lr
 
     @property
     def shapes(self) -> dict[str, tuple[int, int]]:

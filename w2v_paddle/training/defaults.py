@@ -6,7 +6,7 @@ import numpy as np
 
 from w2v_paddle.config import Config
 from w2v_paddle.data.stream import Stream
-from w2v_paddle.engines.base import SAFE_LOAD
+from w2v_paddle.engines.contention import BUSIEST_LOAD, output_loads, windows_at_once
 
 SGD_RATES = {
     ("skipgram", "negative"): 0.05,
@@ -20,6 +20,7 @@ SGD_RATES = {
 }
 ADAPTIVE_RATES = {"adam": 0.01, "adagrad": 0.2}
 MOST_WINDOWS_IN_A_BATCH = 512  # a larger batch falls out of the cache, and is slower per example
+LEAST_STEPS_AN_EPOCH = 200
 
 
 def _epochs(words: int) -> int:
@@ -29,9 +30,9 @@ def _epochs(words: int) -> int:
 
 def _batch_size(config: Config, stream: Stream, lr: float) -> int:
     """SGD sums a batch's steps, so the busiest row limits how many windows it can hold."""
-    windows = min(MOST_WINDOWS_IN_A_BATCH, stream.windows_per_epoch / 20)
+    windows = min(MOST_WINDOWS_IN_A_BATCH, stream.windows_per_epoch / LEAST_STEPS_AN_EPOCH)
     if config.optimizer == "sgd":
-        windows = min(windows, SAFE_LOAD / lr / (stream.output_shares.max() / 2))
+        windows = min(windows, windows_at_once(stream, lr), BUSIEST_LOAD / output_loads(stream, lr).max())
     pairs = stream.mean_context * stream.rules.outputs
     return max(1, int(windows if config.batch_of == "windows" else windows * pairs / 2))
 

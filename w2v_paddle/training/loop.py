@@ -144,7 +144,7 @@ class Loop:
         if self.config.held_out and math.isfinite(held_out := self._held_out_loss()):
             losses["held_out_loss"] = held_out
         for name, loss in losses.items():
-            self.reporter.scalar(f"loss/{name}_by_epoch", loss, number)
+            self.reporter.scalar(f"{name}/by_epoch", loss, number)
         snapshot = (self.epochs - number) % math.ceil(self.epochs / MOST_SNAPSHOTS) == 0
         scores = self.reporter.report(
             f"epoch {number}/{self.epochs}", cursor.steps, losses, self._current, snapshot

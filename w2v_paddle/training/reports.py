@@ -65,7 +65,7 @@ class Reporter:
             self._show_probes(vectors, step)
             for test_set in self._test_sets:
                 score = test_set.score(vectors)
-                note(f"  {score}")
+                note(f"  {test_set.name}: {score}")
                 if np.isfinite(score.value):
                     scores[test_set.name] = score.value
                     self.scalar(f"scores/{test_set.name}", score.value, step)

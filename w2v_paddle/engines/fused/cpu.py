@@ -72,7 +72,7 @@ def _merge(table: np.ndarray, shifts: np.ndarray, first: int, last: int) -> None
 class CpuEngine(FusedEngine):
     def __init__(self, job: Job) -> None:
         config, stream = job.config, job.stream
-        super().__init__(job, config.threads or 1, paced=job.frozen is not None and not config.subwords)
+        super().__init__(job, config.threads or 1, tile_keeps_pace=job.frozen is None or config.subwords)
         self.pool = ThreadPoolExecutor(self.workers)
         self.pairs_between_pauses = PAIRS_BETWEEN_MERGES * max(1, self.workers / 8)
         words = len(job.corpus.vocabulary)

@@ -39,6 +39,13 @@ def own_rows(desk: Desk, centre: int, block: int) -> tuple[int, ...]:
 
 
 @inline
+def fetch_bag(tables: Tables, desk: Desk, word: int, d: int) -> None:
+    if d % CACHE_LINE == 0:
+        for member in tables.bag_rows[tables.bag_starts[word] : tables.bag_starts[word + 1]]:
+            fetch(tables.embedding, own(desk, member), d)
+
+
+@inline
 def miss_and_loss(margin: Any) -> tuple[Any, Any]:
     """sigmoid(-margin) and log(1 + exp(-margin)), each to about 1e-5."""
     y = simd.maximum(-0.5, abs(margin) * (-1 / 32))
@@ -103,4 +110,4 @@ def step_block(
     return simd.total(loss)
 
 
-CPU = Device(THREAD, WIDTH, AHEAD, inline(lambda: splat(0)), load, store, add, own, step_block)
+CPU = Device(THREAD, WIDTH, AHEAD, inline(lambda: splat(0)), load, store, add, own, fetch_bag, step_block)

@@ -33,11 +33,12 @@ class FusedEngine:
     pairs_between_pauses: float  # (input, output) pairs of 100 dimensions
     tables: Tables
 
-    def __init__(self, job: Job, workers: int, paced: bool) -> None:
+    def __init__(self, job: Job, workers: int, tile_keeps_pace: bool) -> None:
+        """`tile_keeps_pace`: whether the device's tile would step the inputs at their right pace."""
         config, self.rules = job.config, job.stream.rules
         self.job, self.workers = job, workers
         cbow = config.model == "cbow"
-        in_place = not (cbow or self.rules.outputs > BLOCK or paced)
+        in_place = tile_keeps_pace and not cbow and self.rules.outputs <= BLOCK
         self.recipe = Recipe(
             cbow, config.subwords, config.position_weights, in_place, POSITION_RATE, 1 / workers
         )

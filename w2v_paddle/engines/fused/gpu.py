@@ -10,15 +10,15 @@ from numba import cuda
 from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import MARGIN, SHARD, Leg
 from w2v_paddle.data.walker import Rules, Sampler
-from w2v_paddle.engines.base import SAFE_LOAD, Job, Weights
+from w2v_paddle.engines import contention
+from w2v_paddle.engines.base import Job, Weights
 from w2v_paddle.engines.fused.engine import FusedEngine, padded_table
-from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, sync
+from w2v_paddle.engines.fused.gpu_tile import WARP, claim, lane, make_device, sync
 from w2v_paddle.engines.fused.step import Desk, Recipe, Tables, make_step
 from w2v_paddle.engines.memory import check_fit, table_bytes
 
 WARPS_PER_BLOCK, BLOCKS_PER_PROCESSOR = 4, 4
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
-PACED_SHARE = 0.2  # at most this share of the steps may be slowed
 
 
 @cache
@@ -36,14 +36,15 @@ def make_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) -> A
         seed: int,
         starts: np.ndarray,
         rates: np.ndarray,
+        queue: np.ndarray,
         totals: np.ndarray,
     ) -> None:
         kept = cuda.shared.array((WARPS_PER_BLOCK, kept_size), np.int32)
         outputs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.int32)
         signs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.float32)
         inputs = cuda.shared.array((WARPS_PER_BLOCK, inputs_size), np.int32)
-        here, worker, workers = cuda.threadIdx.x // WARP, cuda.grid(1) // WARP, scratch[0].shape[0]
-        if worker >= workers:
+        here, worker = cuda.threadIdx.x // WARP, cuda.grid(1) // WARP
+        if worker >= scratch[0].shape[0]:
             return
         inputs[here, 0] = 0
         for k in range(lane(), block_columns, WARP):
@@ -60,45 +61,40 @@ def make_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) -> A
         )
 
         loss, predictions = 0.0, 0
-        for k in range(worker, starts.size, workers):
+        k = claim(queue)
+        while k < starts.size:
             summed, made = train_chunk(
                 sampler, rules, tables, recipe, desk, tokens, seed, starts[k], rates[k]
             )
-            loss, predictions = loss + np.float64(summed), predictions + made
+            loss, predictions, k = loss + np.float64(summed), predictions + made, claim(queue)
         cuda.atomic.add(totals, 0, loss)
-        cuda.atomic.add(totals, 1, predictions / WARP)
+        if lane() == 0:
+            cuda.atomic.add(totals, 1, np.float64(predictions))
 
     return work
 
 
-def _row_shares(job: Job) -> tuple[np.ndarray, np.ndarray]:
-    """For each input and output row, about how many windows' worth of steps one worker has pending on it."""
-    inputs = job.stream.word_shares
-    if job.bags:  # a staged word holds its steps back while the window passes over it
-        shares = np.repeat(inputs * job.config.window, np.diff(job.bags.starts))
-        inputs = np.bincount(job.bags.rows, shares, job.bags.table_rows)
-    return inputs, job.stream.output_shares / 2
-
-
 def workers_in_flight(job: Job, most: int) -> int:
     """Fewer than the GPU could run, if the corpus or the vocabulary is small."""
-    shares = np.sort(job.stream.word_shares)[::-1]
-    contested = shares[np.searchsorted(np.cumsum(shares), PACED_SHARE)]
-    by_vocabulary = SAFE_LOAD / (job.config.lr or 1) / contested
+    by_vocabulary = contention.windows_at_once(job.stream, job.lr)
     return max(1, int(min(most, by_vocabulary, job.corpus.tokens.size / CHUNK / CHUNKS_PER_WARP)))
 
 
 def paces(job: Job, workers: int) -> list[np.ndarray]:
     """Thousands of warps step a frequent row from the same stale value. At full pace it would diverge."""
-    load = (job.config.lr or 1) * (workers - 1)
-    return [SAFE_LOAD / np.maximum(shares * load, SAFE_LOAD) for shares in _row_shares(job)]
+    inputs = contention.input_loads(job.stream, job.lr)
+    if job.bags:  # a staged word holds its steps back while the window passes over it
+        held_back = np.repeat(inputs * job.config.window, np.diff(job.bags.starts))
+        inputs = np.bincount(job.bags.rows, held_back, job.bags.table_rows)
+    outputs = contention.output_loads(job.stream, job.lr)
+    return [contention.paces(loads * (workers - 1)) for loads in (inputs, outputs)]
 
 
 class GpuEngine(FusedEngine):
     def __init__(self, job: Job) -> None:
         processors = cuda.get_current_device().MULTIPROCESSOR_COUNT
         workers = workers_in_flight(job, processors * BLOCKS_PER_PROCESSOR * WARPS_PER_BLOCK)
-        super().__init__(job, workers, paced=job.config.subwords)
+        super().__init__(job, workers, tile_keeps_pace=not job.config.subwords)
         self.pairs_between_pauses = 1e6 * workers
         dim = job.config.dim
         uses = (
@@ -129,9 +125,11 @@ class GpuEngine(FusedEngine):
     def run(self, leg: Leg, rates: np.ndarray) -> tuple[float, int]:
         if leg.tokens is not self.shard:
             self.shard, self.tokens = leg.tokens, cuda.to_device(leg.tokens)
-        starts, rates, totals = map(cuda.to_device, (leg.starts, rates, np.zeros(2)))
+        starts, rates, queue, totals = map(
+            cuda.to_device, (leg.starts, rates, np.zeros(1, np.int32), np.zeros(2))
+        )
         launch = self.kernel[-(-self.workers // WARPS_PER_BLOCK), WARP * WARPS_PER_BLOCK]
-        launch(self.sampler, self.tables, self.scratch, self.tokens, leg.seed, starts, rates, totals)
+        launch(self.sampler, self.tables, self.scratch, self.tokens, leg.seed, starts, rates, queue, totals)
         loss, predictions = totals.copy_to_host()
         return float(loss), round(predictions)
 

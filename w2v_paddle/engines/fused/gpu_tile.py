@@ -34,6 +34,13 @@ def sync() -> None:
 
 
 @on_device
+def claim(queue: np.ndarray) -> int:
+    """The next chunk, for the whole warp."""
+    ticket = cuda.atomic.add(queue, 0, 1) if lane() == 0 else np.int32(0)
+    return cuda.shfl_sync(ALL_LANES, ticket, 0)
+
+
+@on_device
 def zero() -> np.float32:
     return f32(0)
 
@@ -41,6 +48,11 @@ def zero() -> np.float32:
 @on_device
 def own(desk: Desk, row: int) -> int:
     return row
+
+
+@on_device
+def fetch_bag(tables: Tables, desk: Desk, word: int, d: int) -> None:
+    """Other warps hide the wait."""
 
 
 @on_device
@@ -135,4 +147,4 @@ def make_device(dim: int) -> Device:
         return loss * abs(sign) * f32(1 / LANES_PER_SLOT)
 
     team = Team(on_device, WARP, lane, vote, sync)
-    return Device(team, WARP, 0, zero, load, store, add, own, step_block)
+    return Device(team, WARP, 0, zero, load, store, add, own, fetch_bag, step_block)

@@ -60,6 +60,7 @@ class Device(NamedTuple):
     store: Callable[..., None]
     add: Callable[..., None]  # to a row that other workers may be changing
     own: Callable[[Desk, int], int]  # the row that this worker uses for a word
+    fetch_bag: Callable[..., None]  # start loading the rows of a word's subwords
     step_block: Callable[..., float]
 
 
@@ -69,7 +70,7 @@ def ring_size(window: int) -> int:
 
 
 def make_step(device: Device) -> Callable[..., tuple[float, int]]:
-    team, width, ahead, zero, load, store, add, own, step_block = device
+    team, width, ahead, zero, load, store, add, own, fetch_bag, step_block = device
     compiled, lanes, lane, _, sync = team
     keep_words, window_at, draw_outputs, _ = make_walker(team)
 
@@ -78,24 +79,26 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         return slot & (desk.staged.shape[0] - 2 * rules.window - 1)
 
     @compiled
-    def stage_word(tables: Tables, desk: Desk, word: int, row: int) -> None:
+    def stage_word(tables: Tables, desk: Desk, word: int, row: int, upcoming: int) -> None:
         """Average a word's subwords once, as it enters the window, rather than for each tile that it is in."""
         first, last = tables.bag_starts[word], tables.bag_starts[word + 1]
         share = np.float32(1) / np.float32(last - first)
         for d in range(0, desk.staged.shape[1], width):
+            fetch_bag(tables, desk, upcoming, d)
             mean = zero()
             for k in range(first, last):
-                mean += load(tables.embedding, own(desk, tables.bag_rows[k]), d)
+                mean += load(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
             store(desk.staged, row, d, mean * share)
             store(desk.staged_from, row, d, mean * share)
 
     @compiled
     def unstage_word(tables: Tables, desk: Desk, word: int, row: int) -> None:
         for d in range(0, desk.staged.shape[1], width):
-            change = load(desk.staged, row, d) - load(desk.staged_from, row, d)
-            for k in range(tables.bag_starts[word], tables.bag_starts[word + 1]):
-                member = tables.bag_rows[k]
-                add(tables.embedding, own(desk, member), d, change * tables.pace[member])
+            store(desk.staged, row, d, load(desk.staged, row, d) - load(desk.staged_from, row, d))
+        for member in tables.bag_rows[tables.bag_starts[word] : tables.bag_starts[word + 1]]:
+            target, pace = own(desk, member), tables.pace[member]
+            for d in range(0, desk.staged.shape[1], width):
+                add(tables.embedding, target, d, load(desk.staged, row, d) * pace)
 
     @compiled
     def slide_ring(tables: Tables, rules: Rules, desk: Desk, first: int, last: int, slot: int) -> None:
@@ -104,7 +107,9 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         if leaving >= first - rules.window and desk.kept[leaving] != BOUNDARY:
             unstage_word(tables, desk, desk.kept[leaving], ring_row(rules, desk, leaving))
         if slot < last + rules.window and desk.kept[slot] != BOUNDARY:
-            stage_word(tables, desk, desk.kept[slot], ring_row(rules, desk, slot))
+            stage_word(
+                tables, desk, desk.kept[slot], ring_row(rules, desk, slot), max(desk.kept[slot + 1], 0)
+            )
 
     @compiled
     def stage_positions(tables: Tables, desk: Desk) -> None:
@@ -143,7 +148,8 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
 
     @compiled
     def pace_of(tables: Tables, recipe: Recipe, word: int) -> np.float32:
-        return np.float32(1) if recipe.subwords else tables.pace[word]  # subwords are paced as they leave
+        # Subwords are paced as they leave the ring.
+        return np.float32(1) if recipe.subwords else tables.pace[word]
 
     @compiled
     def step_context(

@@ -1,0 +1,138 @@
+"""The fused step is the Layer's autograd step."""
+
+import os
+import subprocess
+import sys
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from planted import job_for
+
+from w2v_paddle.data.batches import windows_of
+from w2v_paddle.data.order import Leg
+from w2v_paddle.engines.choice import make_engine
+
+RATE = 0.1
+# No two words share a letter, so none share an n-gram.
+WORDS = [chr(0x4E00 + 2 * k) + chr(0x4E01 + 2 * k) for k in range(3000)]
+RECIPES = {
+    "skipgram": {},
+    "one_negative": {"negatives": 1, "dim": 1},
+    "many_negatives": {"negatives": 14, "dim": 33},
+    "wide": {"dim": 1024, "window": 1},
+    "hierarchical": {"loss": "hierarchical"},
+    "subwords": {"subwords": True},
+    "cbow": {"model": "cbow", "window": 100, "fixed_window": True},
+    "cbow_hierarchical_subwords": {"model": "cbow", "loss": "hierarchical", "subwords": True},
+    "cbow_positions": {"model": "cbow", "position_weights": True, "negatives": 7},
+}
+
+
+def short_leg():
+    """Two sentences, of five distinct words and of two."""
+    return Leg(np.array([7, 1500, 42, 2999, 300, -1, 11, 12], np.int32), np.zeros(1, np.int64), 5)
+
+
+def random_weights(job):
+    random, scale = np.random.default_rng(0), 1.5 * job.config.dim**-0.25
+    return {
+        name: random.uniform(-scale, scale, shape).astype(np.float32) for name, shape in job.shapes.items()
+    }
+
+
+def fused_step(job, leg, weights):
+    engine = make_engine(job)
+    engine.load(weights.items(), {})
+    (progress,) = engine.train(leg, np.full(leg.starts.size, RATE, np.float32), 0)
+    return engine.finish(), progress
+
+
+def autograd_steps(paddle, job, leg, weights):
+    """One step of plain SGD a window, on the summed loss."""
+    from w2v_paddle.models.word2vec import LAYERS
+
+    layer = LAYERS[job.config.model].shaped_like(weights, job.config.loss, job.bags)
+    layer.set_state_dict(weights)
+    optimizer, total, examples = paddle.optimizer.SGD(RATE, parameters=layer.parameters()), 0, 0
+    for context, *rest in zip(*windows_of(job.stream, leg)[:4], strict=True):
+        context = context[context >= 0]
+        count = context.size if job.config.model == "skipgram" else 1
+        count *= rest[1].size if job.config.loss == "negative" else 1
+        loss = count * layer.window_loss(*(paddle.to_tensor(np.array([part])) for part in (context, *rest)))
+        loss.backward()
+        optimizer.step()
+        optimizer.clear_grad()
+        total, examples = total + loss.item(), examples + count
+    return {name: tensor.numpy() for name, tensor in layer.state_dict().items()}, total, examples
+
+
+def assert_same_step(before, found, expected):
+    for name, table in before.items():
+        assert np.abs(expected[name] - table).max() > 1e-3
+        np.testing.assert_allclose(found[name], expected[name], atol=2e-5)
+
+
+@pytest.mark.parametrize("recipe", RECIPES)
+def test_step_equals_autograd(fused, paddle, recipe):
+    job = job_for([WORDS], **fused, **{"dim": 40, "window": 2} | RECIPES[recipe])
+    leg, before = short_leg(), random_weights(job)
+    found, progress = fused_step(job, leg, before)
+    expected, loss, examples = autograd_steps(paddle, job, leg, before)
+    assert_same_step(before, found, expected)
+    assert (progress.loss, progress.examples) == (pytest.approx(loss, rel=1e-4), examples)
+
+
+def test_step_equals_autograd_through_forward(fused, paddle):
+    """Two words: each window is one word against the other and its negatives, as plain triples."""
+    from w2v_paddle.models import SkipGram
+
+    job = job_for([WORDS], **fused, dim=20)
+    leg, before = short_leg()._replace(tokens=np.array([3, 9], np.int32)), random_weights(job)
+    layer, windows = SkipGram(len(WORDS), 20), windows_of(job.stream, leg)
+    layer.set_state_dict(before)
+    triples = np.repeat(windows.context[:, 0], 6), windows.outputs.ravel(), windows.signs.ravel() > 0
+    layer(*map(paddle.to_tensor, triples))[1].backward()
+    paddle.optimizer.SGD(RATE * 12, parameters=layer.parameters()).step()
+    expected = {name: tensor.numpy() for name, tensor in layer.state_dict().items()}
+    assert_same_step(before, fused_step(job, leg, before)[0], expected)
+
+
+def test_device_walks_as_the_recorder_does(fused):
+    """Subsampling, chunk edges and tiles split in two, against the walker's own record. Needs no Paddle."""
+    words = np.random.default_rng(1).permutation(WORDS).tolist()
+    job = job_for([words], **fused, dim=2, window=9, fixed_window=True, sample=3e-7, sample_rule="paper")
+    leg, before = Leg(job.corpus.tokens, np.array([1280]), 3), random_weights(job)
+    on_cpu = replace(job, config=replace(job.config, device="cpu"))
+    found, progress = fused_step(job, leg, before)
+    context = windows_of(job.stream, leg).context
+    assert context.min() >= 0 and progress.examples == 6 * context.size
+    moved = (found["embedding.weight"] != before["embedding.weight"]).any(axis=1)
+    assert set(np.flatnonzero(moved)) == set(context.ravel())
+    assert_same_step(before, found, fused_step(on_cpu, leg, before)[0])
+
+
+def rerun(selection, **environment):
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        __file__,
+        "-q",
+        "-x",
+        "-p",
+        "no:cacheprovider",
+        "-k",
+        selection,
+    ]
+    result = subprocess.run(command, env=os.environ | environment, capture_output=True, text=True)
+    assert result.returncode == 0 and "skipped" not in result.stdout, result.stdout[-3000:]
+
+
+def test_the_same_in_the_simulator(paddle):
+    pytest.importorskip("numba_cuda")
+    rerun("gpu", NUMBA_ENABLE_CUDASIM="1")
+
+
+def test_the_same_with_narrow_vectors(paddle, tmp_path):
+    rerun("cpu and equals_autograd", NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))

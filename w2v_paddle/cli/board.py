@@ -1,6 +1,7 @@
 """`w2v board`"""
 
 import argparse
+import signal
 from pathlib import Path
 
 from w2v_paddle.cli.results import add_source, load_source
@@ -15,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the server stops with this process
     folder = Path(args.vectors).expanduser()
     if has_logs(folder):
         serve(folder, args.port)

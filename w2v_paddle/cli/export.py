@@ -1,11 +1,9 @@
 """`w2v export`"""
 
 import argparse
-from pathlib import Path
 
 from w2v_paddle.cli.results import add_json, add_source, load_source, print_json, print_table
-from w2v_paddle.errors import InputError
-from w2v_paddle.vectors import EXPORT_FORMATS, export_name
+from w2v_paddle.vectors.export import EXPORT_FORMATS, check_not_overwritten
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,10 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    export_name(args.format)  # refuses a misspelt format before a large file is read
-    source, output = Path(args.vectors).expanduser(), Path(args.output).expanduser()
-    if not source.is_dir() and source.resolve() == output.resolve():
-        raise InputError(f"{output} is what is being read, and would be lost. Choose another --output.")
+    check_not_overwritten(args.vectors, args.output, args.format)
     written = load_source(args).export(
         args.output, args.format, top=args.top, unit_length=args.unit_length, float16=args.float16
     )

@@ -1,5 +1,6 @@
 """VisualDL: writing its logs, and serving them."""
 
+import socket
 import subprocess
 import sys
 from importlib.util import find_spec
@@ -13,6 +14,7 @@ from w2v_paddle.vectors.search import principal_components, unit
 
 WORDS_SHOWN = 3000
 MOST_DIMENSIONS = 200  # above this, VisualDL's PCA collapses to four dots
+_LOOPBACK = "127.0.0.1"
 
 
 def _need_visualdl() -> None:
@@ -62,11 +64,13 @@ class Board:
 def serve(folder: Path, port: int) -> None:
     """Show every log under a folder until interrupted: on loopback only, and with usage reports off."""
     _need_visualdl()
-    private = ["--host", "127.0.0.1", "--port", str(port), "--disable-telemetry"]
+    try:  # VisualDL would wait for ever
+        socket.create_server((_LOOPBACK, port)).close()
+    except (OSError, OverflowError):
+        raise InputError(f"Port {port} is taken or not allowed. Choose another with --port.") from None
+    private = ["--host", _LOOPBACK, "--port", str(port), "--disable-telemetry"]
     if subprocess.call([sys.executable, "-m", "visualdl.server.app", f"--logdir={folder}", *private]) > 0:
-        raise InputError(
-            f"VisualDL could not serve on port {port}. If it is taken, choose another with --port."
-        )
+        raise InputError("VisualDL stopped with the error above. Try `pip install --upgrade visualdl`.")
 
 
 def has_logs(folder: Path) -> bool:

@@ -177,6 +177,8 @@ def _read(path: Path, manifest: dict[str, Any]) -> tuple[Vectors, dict[str, Any]
         parts["subwords"] = Subwords(buckets=ours["buckets"], **manifest["subwords"])
         parts["ngram_matrix"] = ours["ngram_matrix"]
     if "counts" in vocabulary:
+        if len(vocabulary["counts"]) != len(words):
+            raise ValueError(f"words were added to or taken from {VOCABULARY}")
         parts["trained"] = Trained(
             Vocabulary(words, np.array(vocabulary["counts"], np.int64), ours["dropped"]),
             _read_json(path.with_name(CONFIG)),

@@ -28,7 +28,7 @@ _NUMBER = re.compile(rb"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf)", re.IG
 _FRACTION = re.compile(rb"[-+]?\d*\.\d+(e[-+]?\d+)?", re.IGNORECASE)
 _LOOK_ALIKES = {
     rb"\s*\Z": "empty. Fetch or write it again",
-    rb"(?i)\s*<(!doctype|html|\?xml|head|body)": "a web page. Download the file itself, not its page",
+    rb"(?i)\s*<(!doctype|html|\?xml|head|body)(?!\S* -?\d)": "a web page. Download the file itself",
     rb"version https://git-lfs": "a Git LFS pointer. Run `git lfs pull` to get the file",
     rb"\x80[\x02-\x05]": (
         "a pickle, which could run code if opened. "
@@ -36,7 +36,7 @@ _LOOK_ALIKES = {
     ),
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
     rb"\x93NUMPY": "a NumPy array without words. Save both in an .npz, as `vocab` and `embedding`",
-    rb"(?s).{257}ustar": "a tar archive. Unpack it, and give the vector file",
+    rb"(?s).{256}\0ustar": "a tar archive. Unpack it, and give the vector file",
     rb'(?s).{4}\0{4}\{"': "a safetensors file. If it is part of a run, give the run's whole folder",
 }
 
@@ -46,17 +46,50 @@ def _ends_in_numbers(line: bytes) -> int:
     return len(list(takewhile(_NUMBER.fullmatch, reversed(line.split()[1:]))))
 
 
-def _seems_to_be(head: bytes, lines: list[bytes]) -> str:
+def _seems_to_be(head: bytes, lines: list[bytes], width: int) -> str | None:
+    """What a file without a header is, if it is not GloVe's layout."""
     for pattern, what in _LOOK_ALIKES.items():
         if re.match(pattern, head):
             return what
+    if not width:
+        return (
+            f"no vector file: it starts {head.lstrip()[:40].decode(errors='replace')!r}. "
+            "Give a run, or a word2vec, GloVe, fastText, Projector or PaddleNLP file"
+        )
     if all(_FRACTION.fullmatch(line.split()[0]) for line in lines):
         return f"numbers without words. Name it X{projector.NUMBERS}, beside its labels in X{projector.WORDS}"
-    start = lines[0][:40].decode(errors="replace")
-    return (
-        f"no vector file: it starts {start!r}. "
-        "Give a run, or a word2vec, GloVe, fastText, Projector or PaddleNLP file"
-    )
+    return None
+
+
+def _read_records(stream: IO[bytes], source: Source) -> Vectors:
+    """word2vec's two layouts and GloVe's, told apart by their first lines."""
+    head = first_bytes(stream, _HEAD)
+    header = _HEADER.match(head)
+    skipped = stream.read(header.end() if header else 0)
+    lines = [line for line in head[len(skipped) :].split(b"\n", 30)[:30] if line.strip()]
+    widths = Counter(map(_ends_in_numbers, lines))
+    width = max(widths, key=lambda width: (widths[width], width), default=0)
+    if not header and (what := _seems_to_be(head, lines, width)):
+        raise InputError(f"{source.name} seems to be {what}.")
+    dim = int(header[2]) if header else width
+    if not 1 <= dim <= MOST_DIMENSIONS:
+        raise InputError(
+            f"{source.name} claims {dim:,} dimensions, not 1 to {MOST_DIMENSIONS:,}. Check line 1."
+        )
+    if header and (not lines or _ends_in_numbers(lines[0]) < min(dim, 2)):
+        tokens, matrix = binary.read_rows(stream, dim, source)
+    elif min(widths) > dim or max(widths) < dim:
+        raise InputError(
+            f"{source.name} claims {dim:,} dimensions, but its rows have {width:,}. Check line 1."
+        )
+    else:
+        from w2v_paddle.vectors.formats import text  # Arrow is slow to import
+
+        tokens, matrix = text.read_rows(stream, dim, source, start=skipped.count(b"\n") + 1)
+    vectors = source.vectors(source.decode(tokens), matrix)
+    if header:
+        source.check_count(int(header[1]), len(tokens))
+    return vectors
 
 
 def _read_stream(file: IO[bytes], source: Source) -> Vectors:
@@ -64,33 +97,11 @@ def _read_stream(file: IO[bytes], source: Source) -> Vectors:
         stream = io.BufferedReader(content, _HEAD)  # type: ignore[type-var]
         if first_bytes(stream, 3) == BOM_UTF8:
             stream.read(3)
-        head = first_bytes(stream, _HEAD)
-        if head.startswith(fasttext.MAGIC):
-            on_disk = isinstance(getattr(content, "raw", None), io.FileIO) and content.seekable()
-            return fasttext.read(
-                mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if on_disk else stream.read(), source
-            )
-        header = _HEADER.match(head)
-        lines = [line for line in head[header.end() if header else 0 :].split(b"\n", 30)[:30] if line.strip()]
-        widths = Counter(map(_ends_in_numbers, lines))
-        dim = int(header[2]) if header else max(widths, key=lambda width: (widths[width], width), default=0)
-        if not header and (not dim or all(_FRACTION.fullmatch(line.split()[0]) for line in lines)):
-            raise InputError(f"{source.name} seems to be {_seems_to_be(head, lines)}.")
-        if not 1 <= dim <= MOST_DIMENSIONS:
-            raise InputError(
-                f"{source.name} claims {dim:,} dimensions, not 1 to {MOST_DIMENSIONS:,}. Check line 1."
-            )
-        start = stream.read(header.end() if header else 0).count(b"\n") + 1
-        if header and lines and _ends_in_numbers(lines[0]) < min(dim, 2):
-            tokens, matrix = binary.read_rows(stream, dim, source)
-        else:
-            from w2v_paddle.vectors.formats.text import read_rows  # Arrow is slow to import
-
-            tokens, matrix = read_rows(stream, dim, source, start)
-    vectors = source.vectors(source.decode(tokens), matrix)
-    if header:
-        source.check_count(int(header[1]), len(tokens))
-    return vectors
+        if first_bytes(stream, 4) != fasttext.MAGIC:
+            return _read_records(stream, source)
+        if isinstance(getattr(content, "raw", None), io.FileIO) and content.seekable():
+            return fasttext.read(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ), source)
+        return fasttext.read(stream.read(), source)
 
 
 @contextmanager

@@ -175,10 +175,8 @@ def test_the_commands_print_what_python_returns(w2v_command):
 
 def test_tokens_stay_text_on_a_terminal(w2v_command):
     Vectors(["a", "[red]", "\x1b[2J", "中国"], [[1, 0], [1, 0], [1, 1], [0, 1]]).save("run")
-    assert (
-        w2v_command("similar", "run", "a").stdout
-        == "a\n  [red]    1.000\n  \\x1b[2J  0.707\n  中国     0.000\n"
-    )
+    lines = w2v_command("similar", "run", "a").stdout.splitlines()
+    assert lines == ["a", "  [red]    1.000", "  \\x1b[2J  0.707", "  中国     0.000"]
 
 
 def test_a_query_imports_nothing_heavy():

@@ -10,6 +10,7 @@ import numpy as np
 
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError, did_you_mean
+from w2v_paddle.vectors.formats.projector import find_pair
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import Vectors, check_positive
 
@@ -52,6 +53,23 @@ def _format(name: str) -> _Format:
 def export_name(format: str, stem: str = "vectors") -> str:
     """A fitting name to export this format under. An unknown format is refused."""
     return stem + _format(format).suffix
+
+
+def _target(output: str | os.PathLike[str], format: str) -> Path:
+    """A folder gets a fitting name inside it. For a prefix, only a final slash marks a folder."""
+    path, is_prefix = Path(output).expanduser(), not _format(format).suffix
+    is_folder = os.fspath(output).endswith(("/", os.sep, ".")) or (path.is_dir() and not is_prefix)
+    return path / export_name(format) if is_folder else path
+
+
+def check_not_overwritten(source: str, output: str, format: str) -> None:
+    """An export may hold less than its source, so it never takes that file's place."""
+    read, written = (
+        {file.resolve() for file in find_pair(path) or (path, *path.parents) if file.is_file()}
+        for path in (Path(source).expanduser(), _target(output, format))
+    )
+    if lost := read & written:
+        raise InputError(f"{min(lost)} is what is being read, and would be lost. Choose another output.")
 
 
 def _spell(part: re.Match[str]) -> str:
@@ -99,9 +117,7 @@ def export(
         matrix = matrix.astype(np.float16)
     if how.cannot_hold:
         words = _respelt(words, how.cannot_hold, format)
-    path = Path(output).expanduser()
-    if os.fspath(output).endswith(("/", os.sep, ".")) or (how.suffix and path.is_dir()):
-        path /= export_name(format)
+    path = _target(output, format)
     write = getattr(import_module(f"{__package__}.formats.{how.module}"), how.writer)
     try:
         return write(path, words, matrix)

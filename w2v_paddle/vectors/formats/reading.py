@@ -53,7 +53,7 @@ def _seems_to_be(head: bytes, lines: list[bytes], width: int) -> str | None:
             return what
     if not width:
         return (
-            f"no vector file: it starts {head.lstrip()[:40].decode(errors='replace')!r}. "
+            f"no vector file: it starts {lines[0][:40].decode(errors='replace')!r}. "
             "Give a run, or a word2vec, GloVe, fastText, Projector or PaddleNLP file"
         )
     if all(_FRACTION.fullmatch(line.split()[0]) for line in lines):
@@ -69,7 +69,7 @@ def _read_records(stream: IO[bytes], source: Source) -> Vectors:
     lines = [line for line in head[len(skipped) :].split(b"\n", 30)[:30] if line.strip()]
     widths = Counter(map(_ends_in_numbers, lines))
     width = max(widths, key=lambda width: (widths[width], width), default=0)
-    if not header and (what := _seems_to_be(head, lines, width)):
+    if not header and (what := _seems_to_be(head, lines or [head], width)):
         raise InputError(f"{source.name} seems to be {what}.")
     dim = int(header[2]) if header else width
     if not 1 <= dim <= MOST_DIMENSIONS:

@@ -3,6 +3,7 @@ import gzip
 import io
 import json
 import lzma
+import os
 import pickle
 import shutil
 import subprocess
@@ -214,6 +215,7 @@ def test_flawed_files_load_with_one_warning(content, words, warning, capsys):
         ("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12345\n", "Git LFS pointer"),
         (pickle.dumps({"a": 1}), "a pickle"),
         ("a 1 2\n".encode("utf-16"), "UTF-16"),
+        ("a 1 2\rb 1 2\r", "end in CR alone"),
         ("some plain text\n", "no vector file: it starts 'some plain text'"),
         ("0.1\t0.2\n0.3\t0.4\n", "numbers without words"),
         ("a 1.0 2.0\nb 1.0 2.0\nc 1.0\n", "line 3: there are 1 fields"),
@@ -285,6 +287,15 @@ def test_projector_labels_have_a_header_only_over_several_columns():
 def test_real_files_read_as_in_gensim(name, how, real_data):
     keyed = KeyedVectors.load_word2vec_format(real_data / "formats" / name, **how)
     assert_same(load(real_data / "formats" / name), Vectors(keyed.index_to_key, keyed.vectors))
+
+
+def test_an_export_replaces_neither_a_link_nor_a_pipe():
+    Path("link").symlink_to("file")
+    VECTORS.export("link")
+    assert_same(load("file"), VECTORS)
+    os.mkfifo("pipe")
+    with pytest.raises(InputError, match="is a pipe or a device"):
+        VECTORS.export("pipe")
 
 
 def test_the_export_command(w2v_command):

@@ -36,7 +36,7 @@ _FORMATS = {
     "fasttext": _Format("text", "write_with_header", ".vec", _ENDS_A_WORD),
     "npz": _Format("npz", "write", ".npz", r"\0\Z"),
     "paddle": _Format("paddle_files", "write_weights", ".pdparams", None),
-    "paddle-inference": _Format("paddle_files", "write_inference_model", "", None),
+    "paddle-inference": _Format("paddle_files", "write_inference_model", "", None, has_float16=False),
 }
 EXPORT_FORMATS = tuple(_FORMATS)
 
@@ -118,6 +118,10 @@ def export(
     if how.cannot_hold:
         words = _respelt(words, how.cannot_hold, format)
     path = _target(output, format)
+    if path.exists() and not (path.is_file() or path.is_dir()):
+        raise InputError(
+            f"{path} is a pipe or a device, and exports are written as files. Give a file's name."
+        )
     write = getattr(import_module(f"{__package__}.formats.{how.module}"), how.writer)
     try:
         return write(path, words, matrix)

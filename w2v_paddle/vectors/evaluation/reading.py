@@ -38,6 +38,7 @@ NAMED_SETS = {
 MOST_CHARACTERS = 20_000_000
 _NUMBER = re.compile(r"[-+]?(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?", re.IGNORECASE)
 _PART_OF_SPEECH = re.compile(r"-[nvj]$")  # as in MEN's sun-n
+_HEADING = re.compile(r"word|pair|score|rating|mean|sim|gold|label|value|词|分", re.IGNORECASE)
 _LAYOUTS = "Give four words a line for analogies, or two words and a rating."
 
 
@@ -91,7 +92,9 @@ def _pair_columns(table: list[list[str]]) -> tuple[int, int, int] | None:
         if len(text) >= 2:
             first, second = sorted(sorted(text, key=lambda at: -len(set(columns[at])))[:2])
             return first, second, rating
-    return (0, 1, 2) if len(columns) == 3 and 2 in numeric else None  # the words are numbers themselves
+    if len(columns) != 3 or not numeric:
+        return None
+    return (1, 2, 0) if numeric == [0] else (0, 1, 2)  # the rating comes first, or the words are numbers
 
 
 def _is_number(cell: str) -> bool:
@@ -105,10 +108,13 @@ def _rated_pairs(name: str, path: Path, rows: Rows, columns: tuple[int, int, int
         if len(row) > rating and row[first] and row[second] and _is_number(row[rating]):
             pairs.append((row[first], row[second]))
             ratings.append(float(row[rating].replace(",", ".")))
-        elif pairs:  # what comes before the first pair is a title or a header
+        elif pairs or not (sum(map(bool, row)) < 2 or _HEADING.search(" ".join(row))):  # a title or header
             raise InputError(
-                f"{path}, line {number}: {' '.join(row)!r:.60} is not two words and a rating. Correct it."
+                f"{path}, line {number}: {' '.join(row)!r:.60} is not two words and a rating. "
+                "Correct it, or start it with # to leave it out."
             )
+    if not pairs:
+        raise InputError(f"{path} holds no questions. {_LAYOUTS}")
     if all(_PART_OF_SPEECH.search(word) for pair in pairs for word in pair):
         pairs = [(a[:-2], b[:-2]) for a, b in pairs]
     return RatedPairs(name, pairs, ratings)

@@ -35,6 +35,7 @@ _LOOK_ALIKES = {
         "If it is gensim's, write it again with `save_word2vec_format`"
     ),
     rb"\xff\xfe|\xfe\xff": "UTF-16 text. Save it as UTF-8",
+    rb"[^\n\0]*\d ?\r[^\r\n]": "text whose lines end in CR alone. Save it with LF or CRLF",
     rb"\x93NUMPY": "a NumPy array without words. Save both in an .npz, as `vocab` and `embedding`",
     rb"(?s).{256}\0ustar": "a tar archive. Unpack it, and give the vector file",
     rb'(?s).{4}\0{4}\{"': "a safetensors file. If it is part of a run, give the run's whole folder",

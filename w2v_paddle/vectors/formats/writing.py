@@ -23,5 +23,5 @@ _COMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
 def writing(path: Path) -> Iterator[IO[bytes]]:
     """The file appears only once it is whole, and is compressed if its suffix says so."""
     compress = _COMPRESSORS.get(path.suffix.lower(), nullcontext)
-    with replacing(path) as draft, draft.open("wb", 1 << 20) as file, compress(file) as content:
+    with replacing(path.resolve()) as draft, draft.open("wb", 1 << 20) as file, compress(file) as content:
         yield content

@@ -68,11 +68,7 @@ def _write_labels(
     places = _SIDES if crowded else _SIDES + _FURTHER_OUT  # right comes first, then left
     taken: list[Bbox] = []
     for row in order:
-        style = (
-            {"color": ORANGE, "weight": "bold", "size": 11}
-            if row == marked
-            else {"size": 7 if crowded else 10}
-        )
+        style = {"color": ORANGE, "size": 12} if row == marked else {"size": 7 if crowded else 10}
         text = axes.annotate(labels[row], tuple(points[row]), (0, 0), textcoords="offset points", **style)  # type: ignore[arg-type]
         for x, y, across, up in places[row in leftward :]:
             text.set(position=(x, y), horizontalalignment=across, verticalalignment=up)

@@ -50,9 +50,9 @@ def fused_step(job, leg, weights):
 
 def autograd_steps(paddle, job, leg, weights):
     """One step of plain SGD a window, on the summed loss."""
-    from w2v_paddle.models.word2vec import LAYERS
+    from w2v_paddle.models import LAYERS
 
-    layer = LAYERS[job.config.model].shaped_like(weights, job.config.loss, job.bags)
+    layer = LAYERS[job.config.model].for_settings(len(WORDS), job.config, job.bags)
     layer.set_state_dict(weights)
     optimizer, total, examples = paddle.optimizer.SGD(RATE, parameters=layer.parameters()), 0, 0
     for context, *rest in zip(*windows_of(job.stream, leg)[:4], strict=True):
@@ -88,7 +88,7 @@ def test_step_equals_autograd_through_forward(fused, paddle):
     from w2v_paddle.models import SkipGram
 
     job = job_for([WORDS], **fused, dim=20)
-    leg, before = short_leg()._replace(tokens=np.array([3, 9], np.int32)), random_weights(job)
+    leg, before = short_leg()._replace(items=np.array([3, 9], np.int32)), random_weights(job)
     layer, windows = SkipGram(len(WORDS), 20), windows_of(job.stream, leg)
     layer.set_state_dict(before)
     triples = np.repeat(windows.context[:, 0], 6), windows.outputs.ravel(), windows.signs.ravel() > 0
@@ -96,6 +96,34 @@ def test_step_equals_autograd_through_forward(fused, paddle):
     paddle.optimizer.SGD(RATE * 12, parameters=layer.parameters()).step()
     expected = {name: tensor.numpy() for name, tensor in layer.state_dict().items()}
     assert_same_step(before, fused_step(job, leg, before)[0], expected)
+
+
+@pytest.mark.parametrize("size", [1, 30], ids=["plain", "clipped"])
+def test_glove_steps_along_the_layers_gradients(fused, paddle, size):
+    from w2v_paddle.models import GloVe
+
+    job = job_for([WORDS[:4]] * 7, **fused, model="glove", dim=40, window=2)
+    before, cells = {name: size * table for name, table in random_weights(job).items()}, job.items
+    layer, squares = GloVe(4, 40), dict.fromkeys(before, 1)
+    layer.set_state_dict(before)
+    losses = []
+    for word, context, log_count, _ in cells:
+        cell = [
+            paddle.to_tensor([int(word)]),
+            paddle.to_tensor([int(context)]),
+            paddle.to_tensor([log_count]).exp(),
+        ]
+        losses.append(layer(*cell))
+        losses[-1].backward()
+        for name, table in layer.named_parameters():
+            gradient = table.grad.numpy() if "bias" in name else RATE * table.grad.numpy().clip(-100, 100)
+            table.set_value(table.numpy() - gradient / np.sqrt(squares[name], dtype=np.float32))
+            squares[name] += gradient**2
+        layer.clear_gradients()
+    found, progress = fused_step(job, Leg(cells, np.zeros(1, np.int64), 0), before)
+    for name, table in layer.state_dict().items():
+        np.testing.assert_allclose(found[name], table.numpy(), rtol=1e-3, atol=1e-3)
+    assert (progress.loss, progress.examples) == (pytest.approx(sum(losses).item(), rel=1e-3), 10)
 
 
 def test_device_walks_as_the_recorder_does(fused):
@@ -135,4 +163,4 @@ def test_the_same_in_the_simulator(paddle):
 
 
 def test_the_same_with_narrow_vectors(paddle, tmp_path):
-    rerun("cpu and equals_autograd", NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    rerun("cpu and (equals_autograd or glove)", NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))

@@ -47,6 +47,8 @@ def assert_same_run(found, expected):
         {"optimizer": "adam"},
         {"optimizer": "adagrad", "batch_of": "triples"},
         {"loss": "sampled_softmax"},
+        {"model": "glove", "report_steps": 1},
+        {"model": "glove", "batch_size": 100},
     ],
     ids=str,
 )

@@ -8,7 +8,7 @@ from w2v_paddle.data.huffman import huffman_paths
 from w2v_paddle.text.subwords import FASTTEXT_BUCKETS, Subwords, hash_ngrams
 
 paddle = pytest.importorskip("paddle")
-from w2v_paddle.models import CBOW, SkipGram, Word2Vec  # noqa: E402
+from w2v_paddle.models import CBOW, SkipGram, WordModel  # noqa: E402
 
 CONTEXT, BEFORE, CENTRE = np.array([[1, 2], [3, 4], [5, 1]]), np.array([1, 0, 2]), np.array([[0], [7], [3]])
 
@@ -100,7 +100,7 @@ def test_only_ngrams_that_occur_get_rows():
 )
 def test_a_run_becomes_its_layer(settings):
     vectors = train(output="run", **settings)
-    layer = Word2Vec.from_run("run")
+    layer = WordModel.from_run("run")
     assert layer.name == settings.get("model", "skipgram")
     np.testing.assert_allclose(layer.encode(paddle.arange(len(WORDS))).numpy(), vectors.matrix, atol=1e-6)
     np.testing.assert_array_equal(

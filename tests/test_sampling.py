@@ -13,7 +13,7 @@ from w2v_paddle.data import BOUNDARY, CHUNK, order
 from w2v_paddle.data.batches import triple_batches, window_batches, windows_of
 from w2v_paddle.data.huffman import huffman_paths
 from w2v_paddle.data.order import Order
-from w2v_paddle.data.sampling import default_sample, keep_probabilities
+from w2v_paddle.data.sampling import keep_probabilities
 
 ZIPF = [np.random.default_rng(0).zipf(1.3, 40_000) % 50]
 DISTINCT = [[f"{position:05}" for position in range(3000)]]  # so a word's id is its position
@@ -109,10 +109,15 @@ def test_subsampling_follows_its_rule_and_is_new_each_epoch(rule):
     assert (first != second).any()
 
 
-def test_default_subsampling_spares_a_small_vocabulary():
-    words, items = 10**7 // np.arange(1, 70_000), 10**5 // np.arange(1, 170)
-    assert default_sample(words) < 1e-3 <= default_sample(items)
-    assert keep_probabilities(items, default_sample(items)) @ items > 0.4 * items.sum()
+def test_default_subsampling_fits_the_corpus():
+    random = np.random.default_rng(0)
+    prose, baskets, walks = (
+        [random.zipf(1.1, 100_000)],
+        random.zipf(1.3, (9000, 4)) % 170,
+        random.integers(99, size=(900, 40)),
+    )
+    streams = [job_for(corpus, sample=None).stream for corpus in (prose, baskets, walks)]
+    assert streams[0].sample == 1e-4 and streams[1].kept_share > 0.4 and 0.1 < streams[2].kept_share < 0.3
 
 
 def test_subsampling_that_leaves_nothing_is_refused():

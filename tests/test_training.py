@@ -62,7 +62,7 @@ def test_lr_means_the_same_on_both_engines(paddle):
 def test_threads_with_private_rows_learn(monkeypatch, threads):
     monkeypatch.setattr(cpu, "PAIRS_BETWEEN_MERGES", 2e4)
     monkeypatch.setattr(cpu, "HOT_ROWS", 40)
-    assert cpu.CpuEngine(job_for(topic_sentences(), threads=threads)).hot == 40
+    assert cpu.make_engine(job_for(topic_sentences(), threads=threads)).hot == 40
     assert purity(train(threads=threads, sample=0)) > 0.95
 
 

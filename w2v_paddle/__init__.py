@@ -6,12 +6,15 @@ from typing import TYPE_CHECKING, Any
 from w2v_paddle.errors import InputError
 
 if TYPE_CHECKING:
-    from w2v_paddle.training import read_corpus, train
+    from w2v_paddle.training import cooccurrence, read_corpus, train
     from w2v_paddle.vectors import Vectors, load
 
-__all__ = ["InputError", "Vectors", "load", "read_corpus", "train"]
+__all__ = ["InputError", "Vectors", "cooccurrence", "load", "read_corpus", "train"]
 
-_HOMES = {"train": "training", "read_corpus": "training", "load": "vectors", "Vectors": "vectors"}
+_HOMES = dict.fromkeys(("train", "read_corpus", "cooccurrence"), "training") | {
+    "load": "vectors",
+    "Vectors": "vectors",
+}
 
 
 def __getattr__(name: str) -> Any:

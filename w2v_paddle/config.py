@@ -10,9 +10,17 @@ from w2v_paddle.errors import InputError, did_you_mean
 from w2v_paddle.settings import convert, declaration, read_settings, setting, spell
 
 WORD2VEC = ("skipgram", "cbow")
+COUNTED = ("glove", "svd")
+STEPPED = (*WORD2VEC, "glove")
 WITH_NOISE = ("negative", "sampled_softmax")
 PADDLE = ("auto", "paddle")
 POSITION_RATE = float(os.environ.get("PR", 0.1))  # of `lr`: every window steps the position weights
+
+# Where a choice has other defaults than those declared below.
+DEFAULTS_OF: dict[tuple[str, str], dict[str, Any]] = {
+    ("model", "glove"): {"window": 15, "window_shape": "harmonic", "sample": 0.0, "lr_schedule": "constant"},
+    ("loss", "sampled_softmax"): {"negatives": 64},
+}
 
 
 @dataclass(frozen=True)
@@ -51,19 +59,16 @@ class Config:
     sample_rule: Literal["word2vec", "paper"] = setting("word2vec", "whose subsampling formula to use")
     window: int = setting(5, "most context words on each side", least=1, most=100)
     fixed_window: bool = setting(False, "use the whole window, not a random width from 1 up", model=WORD2VEC)
-    negatives: int | None = setting(
-        None,
-        "noise words for each example: 5 unless set, 64 for sampled softmax",
-        least=1,
-        most=100_000,
-        loss=WITH_NOISE,
+    window_shape: Literal["flat", "ramp", "harmonic"] = setting(
+        "ramp", "a word at distance d counts 1, window + 1 - d, or 1 / d", model=COUNTED
     )
+    negatives: int = setting(5, "noise words for each example", least=1, most=100_000, loss=WITH_NOISE)
     noise_power: float = setting(
         0.75, "draw noise from counts to this power; 0 is uniform", least=-4, most=4, loss=WITH_NOISE
     )
 
     # Model
-    model: Literal["skipgram", "cbow"] = setting("skipgram", "what predicts what")
+    model: Literal["skipgram", "cbow", "glove", "svd"] = setting("skipgram", "how vectors are made")
     loss: Literal["negative", "hierarchical", "softmax", "sampled_softmax"] = setting(
         "negative", "how a prediction is scored", model=WORD2VEC
     )
@@ -72,49 +77,82 @@ class Config:
     min_ngram: int = setting(3, "characters in the shortest n-gram", least=1, most=20, subwords=(True,))
     max_ngram: int = setting(6, "characters in the longest n-gram", least=1, most=20, subwords=(True,))
     position_weights: bool = setting(False, "learn a weight for each place in the window", model=("cbow",))
+    x_max: float = setting(10.0, "counts from here up get the full weight", above=0, model=("glove",))
+    alpha: float = setting(
+        0.75, "lower counts weigh (count / x_max) to this power", least=0, model=("glove",)
+    )
+    weighting: Literal["ppmi", "coals", "log", "counts"] = setting(
+        "ppmi", "what counts become", model=("svd",)
+    )
+    smoothing: float = setting(0.75, "power of the contexts' counts", above=0, most=1, weighting=("ppmi",))
+    shift: float = setting(1.0, "its log is taken off each PMI", above=0, weighting=("ppmi",))
+    count_cap: float = setting(100.0, "higher counts are cut to this", above=0, weighting=("counts",))
+    singular_power: float = setting(
+        0.0, "scale by the singular values to this power", least=0, most=2, model=("svd",)
+    )
     init_scale: float | None = setting(
-        None, "start both tables uniform within this distance of zero", above=0
+        None, "start both tables uniform within this distance of zero", above=0, model=STEPPED
     )
     subtract_mean: bool = setting(False, "centre the finished vectors on zero")
     unit_length: bool = setting(False, "scale the finished vectors to length one")
 
     # Training
-    engine: Literal["auto", "fused", "paddle"] = setting("auto", "what steps the weights; auto prefers fused")
+    engine: Literal["auto", "fused", "paddle"] = setting(
+        "auto", "what steps the weights; auto prefers fused", model=STEPPED
+    )
     device: Literal["auto", "cpu", "gpu"] = setting("auto", "where to train; auto prefers a GPU")
     threads: int | None = setting(None, "CPU threads; all cores unless set", least=1, most=1024)
-    epochs: int | None = setting(None, "passes over the corpus", least=1)
-    lr: float | None = setting(None, "learning rate at the start; with SGD, the step per example", above=0)
-    lr_schedule: Literal["linear", "constant"] = setting("linear", "how the rate falls over the run")
-    optimizer: Literal["sgd", "adam", "adagrad"] = setting("sgd", "any but sgd needs the paddle engine")
+    epochs: int | None = setting(None, "passes over the corpus", least=1, model=STEPPED)
+    lr: float | None = setting(
+        None, "learning rate at the start; with SGD, the step per example", above=0, model=STEPPED
+    )
+    lr_schedule: Literal["linear", "constant"] = setting(
+        "linear", "how the rate falls over the run", model=STEPPED
+    )
+    optimizer: Literal["sgd", "adam", "adagrad"] = setting(
+        "sgd", "any but sgd needs the paddle engine", model=WORD2VEC
+    )
     batch_size: int | None = setting(None, "examples in a batch", least=1, engine=PADDLE)
     batch_of: Literal["windows", "triples"] = setting(
-        "windows", "whole windows, or shuffled (target, context, label) triples", engine=PADDLE
+        "windows",
+        "whole windows, or shuffled (target, context, label) triples",
+        engine=PADDLE,
+        model=WORD2VEC,
     )
     seed: int = setting(1, "on one CPU thread, the same seed gives the same bytes", least=0, most=2**53)
     held_out: float = setting(
-        0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5
+        0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5, model=WORD2VEC
     )
-    patience: int | None = setting(None, "stop after this many epochs with no lower held-out loss", least=1)
-    warm_start: Any = setting(None, "start from a run or a vector file; its words stay in the vocabulary")
-    freeze: bool = setting(False, "leave the vectors of warm_start as they are")
+    patience: int | None = setting(
+        None, "stop after this many epochs with no lower held-out loss", least=1, model=WORD2VEC
+    )
+    warm_start: Any = setting(
+        None, "start from a run or a vector file; its words stay in the vocabulary", model=WORD2VEC
+    )
+    freeze: bool = setting(False, "leave the vectors of warm_start as they are", model=WORD2VEC)
 
     # The run
     output: str | None = setting(None, "folder for the run; the command uses runs/CORPUS unless set")
     overwrite: bool = setting(False, "delete earlier runs in the folder once this one is saved")
     resume: bool = setting(False, "carry on from the last checkpoint in the folder")
-    checkpoint_epochs: int | None = setting(None, "save a checkpoint every N epochs", least=1)
-    checkpoint_minutes: float = setting(5.0, "save a checkpoint this often", above=0)
+    checkpoint_epochs: int | None = setting(None, "save a checkpoint every N epochs", least=1, model=STEPPED)
+    checkpoint_minutes: float = setting(5.0, "save a checkpoint this often", above=0, model=STEPPED)
     probes: tuple[str, ...] = setting((), "words whose nearest neighbours are shown as they form")
     evaluate: tuple[str, ...] = setting((), "analogy or rated-pair sets to score at each report")
-    report_steps: int | None = setting(None, "also report every N steps, not only each epoch", least=1)
+    report_steps: int | None = setting(
+        None, "also report every N steps, not only each epoch", least=1, model=STEPPED
+    )
     visualdl: bool | None = setting(None, "write VisualDL logs; on where it is installed unless set")
     export: tuple[str, ...] = setting((), "formats to write into the run at the end, such as tsv")
 
     given: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
-    @property
-    def noise_words(self) -> int:
-        return self.negatives or (64 if self.loss == "sampled_softmax" else 5)
+    def with_defaults(self) -> "Config":
+        """With the defaults of its model and loss."""
+        chosen = (values for (name, value), values in DEFAULTS_OF.items() if getattr(self, name) == value)
+        return replace(
+            self, **{name: values[name] for values in chosen for name in values.keys() - self.given}
+        )
 
     def obstacle(self, name: str) -> str | None:
         """The other setting under whose value `name` has no effect, if there is one."""
@@ -162,17 +200,20 @@ SETTINGS: dict[str, Field[Any]] = {
 READING = tuple(SETTINGS)[: tuple(SETTINGS).index("memory") + 1]
 
 
-def _check_together(config: Config) -> None:
+def check_together(config: Config) -> Config:
     for name in sorted(config.given):
         if getattr(config, name) is not False and (other := config.obstacle(name)):
             value = spell(getattr(config, other))
             raise InputError(f"{name} has no effect with {other}: {value}. Remove it, or change {other}.")
+    if config.model == "svd" and config.device == "gpu":
+        raise InputError("model: svd runs on the CPU only. Remove device.")
     if config.patience and not config.held_out:
         raise InputError("patience has no effect without held_out. Set held_out, for example to 0.02.")
     if config.min_ngram > config.max_ngram:
         raise InputError(f"min_ngram is {config.min_ngram}, above max_ngram: {config.max_ngram}. Lower it.")
     if config.batch_of == "triples" and (config.model, config.loss) != ("skipgram", "negative"):
         raise InputError("Triples are for model: skipgram with loss: negative. Set batch_of to windows.")
+    return config
 
 
 def configure(config: str | os.PathLike[str] | None = None, **settings: Any) -> Config:
@@ -186,6 +227,4 @@ def configure(config: str | os.PathLike[str] | None = None, **settings: Any) -> 
         if value is not None:
             given[name] = convert(SETTINGS[name], value)
     given = {name: value for name, value in given.items() if value is not None}
-    checked = Config(**given, given=frozenset(given))
-    _check_together(checked)
-    return checked
+    return check_together(Config(**given, given=frozenset(given)).with_defaults())

@@ -4,8 +4,16 @@ import argparse
 from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
-from w2v_paddle.config import SETTINGS
+from w2v_paddle.config import DEFAULTS_OF, SETTINGS
 from w2v_paddle.settings import declaration, spell, value_type
+
+
+def describe_default(name: str) -> str:
+    usual = SETTINGS[name].default
+    others = (
+        f"{spell(values[name])} for {choice}" for (_, choice), values in DEFAULTS_OF.items() if name in values
+    )
+    return "; ".join([*([] if usual in (None, ()) else [spell(usual)]), *others])
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = SETTINGS) -> None:
@@ -13,8 +21,8 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = SETTING
     for name in names:
         declared, flag = SETTINGS[name], name.replace("_", "-")
         kind, text = value_type(declared), declaration(declared).help
-        if declared.default not in (None, ()):
-            text += f" (default: {spell(declared.default)})"
+        if default := describe_default(name):
+            text += f" (default: {default})"
         how: dict[str, Any] = {"metavar": {int: "N", float: "X"}.get(kind, "TEXT")}
         if kind is bool:
             how = {"nargs": "?", "const": True, "metavar": "BOOL"}

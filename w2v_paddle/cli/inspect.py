@@ -26,7 +26,7 @@ def _survey(config: Config) -> dict[str, Any]:
 
     corpus = read_corpus(config)
     words, counts = corpus.vocabulary.words, corpus.vocabulary.counts
-    sample = default_sample(counts) if config.sample is None else config.sample
+    sample = default_sample(corpus) if config.sample is None else config.sample
     keep = keep_probabilities(counts, sample, config.sample_rule)
     runs = groupby(corpus.tokens[:10_000].tolist(), BOUNDARY.__ne__)
     sentences = ([words[token] for token in islice(run, _TOKENS_SHOWN)] for is_word, run in runs if is_word)

@@ -29,6 +29,15 @@ class Triples(NamedTuple):
     label: np.ndarray
 
 
+class Cells(NamedTuple):
+    word: np.ndarray
+    context: np.ndarray
+    times: np.ndarray
+
+
+Batch = Windows | Triples | Cells
+
+
 @kernel
 def _record(
     sampler: Sampler,
@@ -71,14 +80,17 @@ def windows_of(stream: Stream, leg: Leg) -> Windows:
         np.empty(0, np.int64),
     )
     kept = np.empty(rules.kept_size, np.int32)
-    made = _record(stream.sampler, rules, leg.tokens, leg.seed, leg.starts, kept, into)
+    made = _record(stream.sampler, rules, leg.items, leg.seed, leg.starts, kept, into)
     return Windows(*(array[:made] for array in into))
 
 
-def chunks_to_shuffle(stream: Stream, pairs_in_a_batch: int) -> int:
+def chunks_to_shuffle(stream: Stream, batch_size: int) -> int:
     """The size of a leg that fills the shuffle buffer, and at least a few batches."""
-    pairs_per_chunk = stream.windows_per_chunk * stream.mean_context * stream.rules.outputs
-    return int(np.clip(max(SHUFFLE_BUFFER, 16 * pairs_in_a_batch) / pairs_per_chunk, 1, 4096))
+    pairs_per_window = stream.mean_context * stream.rules.outputs
+    pairs_per_chunk = CHUNK if stream.config.model == "glove" else stream.windows_per_chunk * pairs_per_window
+    in_windows = not stream.config.obstacle("batch_of") and stream.config.batch_of == "windows"
+    wanted = max(SHUFFLE_BUFFER, 16 * batch_size * (pairs_per_window if in_windows else 1))
+    return int(np.clip(wanted / pairs_per_chunk, 1, 4096))
 
 
 def _random(leg: Leg) -> np.random.Generator:
@@ -93,7 +105,7 @@ def window_batches(stream: Stream, leg: Leg, size: int) -> list[Windows]:
     for width in np.unique(widths):
         members = random.permutation(np.flatnonzero(widths == width))
         groups += [(width, rows) for rows in np.array_split(members, -(-members.size // size))]
-    shared = stream.config.noise_words if stream.config.loss == "sampled_softmax" else 0
+    shared = stream.config.negatives if stream.config.loss == "sampled_softmax" else 0
     noise = np.empty((len(groups), shared), np.int64)
     _fill_with_noise(stream.sampler, random.integers(2**62), noise.reshape(-1))
     batches = [
@@ -112,3 +124,10 @@ def triple_batches(stream: Stream, leg: Leg, size: int) -> list[Triples]:
     labels = (signs > 0).astype(np.float32)
     columns = [np.broadcast_to(array, used.shape)[used][shuffle] for array in (target, context, labels)]
     return [Triples(*(column[at : at + size] for column in columns)) for at in range(0, shuffle.size, size)]
+
+
+def cell_batches(leg: Leg, size: int) -> list[Cells]:
+    places = (leg.starts[:, None] + np.arange(CHUNK)).ravel()
+    word, context, log_count, _ = leg.items[_random(leg).permutation(places[places < len(leg.items)])].T
+    columns = word.astype(np.int64), context.astype(np.int64), np.exp(log_count)
+    return [Cells(*(column[at : at + size] for column in columns)) for at in range(0, word.size, size)]

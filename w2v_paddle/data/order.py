@@ -21,13 +21,13 @@ _SHARDS, _CHUNKS, _HELD_OUT = range(3)  # separate random streams
 class Leg(NamedTuple):
     """Chunks of one shard that are trained in one go."""
 
-    tokens: np.ndarray
-    starts: np.ndarray  # where each chunk starts in `tokens`
+    items: np.ndarray
+    starts: np.ndarray  # where each chunk starts in `items`
     seed: int
 
 
 class _Shard(NamedTuple):
-    tokens: np.ndarray
+    items: np.ndarray
     first: int
     chunks: int
     held_out: int
@@ -36,11 +36,11 @@ class _Shard(NamedTuple):
 class Order:
     """A function of the seed and the epoch alone, so that a resumed run can start anywhere."""
 
-    def __init__(self, tokens: np.ndarray, seed: int, held_out: float = 0) -> None:
+    def __init__(self, items: np.ndarray, seed: int, held_out: float = 0) -> None:
         self._seed, self._shards = seed, []
-        for start in range(0, len(tokens), SHARD):
-            first, chunks = min(start, MARGIN), -(-min(SHARD, len(tokens) - start) // CHUNK)
-            view = tokens[start - first : start + SHARD + MARGIN]
+        for start in range(0, len(items), SHARD):
+            first, chunks = min(start, MARGIN), -(-min(SHARD, len(items) - start) // CHUNK)
+            view = items[start - first : start + SHARD + MARGIN]
             self._shards.append(_Shard(view, first, chunks, round(chunks * held_out)))
         self.chunks = sum(shard.chunks - shard.held_out for shard in self._shards)  # in an epoch
         self.held_out_chunks = sum(shard.held_out for shard in self._shards)
@@ -57,12 +57,12 @@ class Order:
         """A shard's held-out chunks, and the rest."""
         shard, random = self._shards[index], self._random(_HELD_OUT, index)
         starts = shard.first + CHUNK * random.permutation(shard.chunks)
-        held_out = Leg(shard.tokens, starts[: shard.held_out], int(random.integers(2**62)))
+        held_out = Leg(shard.items, starts[: shard.held_out], int(random.integers(2**62)))
         return held_out, held_out._replace(starts=starts[shard.held_out :])
 
     def _shuffle(self, epoch: int, index: int) -> Leg:
         random, (_, whole) = self._random(_CHUNKS, index, epoch), self._split(index)
-        return Leg(whole.tokens, random.permutation(whole.starts), int(random.integers(2**62)))
+        return Leg(whole.items, random.permutation(whole.starts), int(random.integers(2**62)))
 
     def leg(self, epoch: int, done: int, size: int) -> Leg:
         """Up to `size` chunks: those that follow the first `done` of the epoch."""

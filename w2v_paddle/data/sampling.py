@@ -2,6 +2,10 @@
 
 import numpy as np
 
+from w2v_paddle.data.store import Corpus
+
+WELL_COVERED = 100  # occurrences of a word
+_LONG_SENTENCE = 20
 _THRESHOLDS = (1e-4, 3e-4, 1e-3, 3e-3, 1e-2)
 _LEAST_KEPT_SHARE = 0.4
 
@@ -18,8 +22,19 @@ def kept_share(counts: np.ndarray, sample: float, rule: str = "word2vec") -> flo
     return float((counts * keep_probabilities(counts, sample, rule)).sum() / counts.sum())
 
 
-def default_sample(counts: np.ndarray) -> float:
-    """1e-4 suits prose, but among a few hundred items it would drop nearly everything."""
+def typical_count(corpus: Corpus) -> int:
+    """The median count of all words, dropped ones too: 1 or 2 in prose of any size, far more among items."""
+    counts, middle = corpus.vocabulary.counts, corpus.words_seen // 2
+    return int(counts[middle] * corpus.word_count / counts.sum()) if middle < counts.size else 1
+
+
+def default_sample(corpus: Corpus) -> float:
+    counts, typical = corpus.vocabulary.counts, typical_count(corpus)
+    sentences = corpus.tokens.size - corpus.word_count + 1
+    if typical >= 2 * WELL_COVERED and corpus.word_count / sentences >= _LONG_SENTENCE:
+        # As walks on a graph are. Keeping a fifth of them widens the window, which is worth more.
+        return float(f"{0.03 * typical / corpus.word_count:.1g}")
+    # 1e-4 suits prose, but among a few hundred items it would drop nearly everything.
     return next((sample for sample in _THRESHOLDS if kept_share(counts, sample) >= _LEAST_KEPT_SHARE), 0.0)
 
 

@@ -19,6 +19,7 @@ from w2v_paddle.data.walker import Rules, Sampler
 from w2v_paddle.errors import InputError
 
 LEAST_KEPT_SHARE = 1e-3  # below this, most of the time would go into looking for a word to keep
+NO_WINDOWS = "Subsampling left no two words of a sentence together. Set sample to 0, or add text."
 
 
 class Stream:
@@ -29,7 +30,7 @@ class Stream:
                 "The vocabulary has one word, and training needs two. Lower min_count, or add text."
             )
         self.config, self.words = config, corpus.word_count
-        self.sample = default_sample(counts) if config.sample is None else config.sample
+        self.sample = default_sample(corpus) if config.sample is None else config.sample
         keep = keep_probabilities(counts, self.sample, config.sample_rule)
         self.kept_share = float((counts * keep).sum() / counts.sum())
         if self.kept_share < LEAST_KEPT_SHARE:
@@ -43,9 +44,7 @@ class Stream:
         floor = self.word_shares[counts > 0].min() / 2
         paths = huffman_paths(np.maximum(self.word_shares, floor)) if hierarchical else no_paths
         self.sampler = Sampler(as_threshold(np.append(keep, 1)), alias_table(self.noise_shares), *paths)
-        outputs = {"negative": 1 + config.noise_words, "hierarchical": paths.nodes.shape[1]}.get(
-            config.loss, 1
-        )
+        outputs = {"negative": 1 + config.negatives, "hierarchical": paths.nodes.shape[1]}.get(config.loss, 1)
         self.rules = Rules(config.window, config.fixed_window, hierarchical, outputs)
 
     @property
@@ -68,6 +67,6 @@ class Stream:
             visits = self.word_shares[:, None] * (self.sampler.path_signs != 0)
             return np.bincount(self.sampler.path_nodes.ravel(), visits.ravel(), self.word_shares.size)
         if self.config.loss == "negative":
-            return self.word_shares + self.config.noise_words * self.noise_shares
+            return self.word_shares + self.config.negatives * self.noise_shares
         # A softmax pushes rows down as much as it pulls them up. Sampling heaps that on a few.
-        return 2 * self.word_shares + (self.config.loss == "sampled_softmax") / self.config.noise_words
+        return 2 * self.word_shares + (self.config.loss == "sampled_softmax") / self.config.negatives

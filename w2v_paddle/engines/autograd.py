@@ -5,12 +5,20 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.data.batches import Triples, Windows, chunks_to_shuffle, triple_batches, window_batches
+from w2v_paddle.data.batches import (
+    Batch,
+    Cells,
+    Triples,
+    cell_batches,
+    chunks_to_shuffle,
+    triple_batches,
+    window_batches,
+)
 from w2v_paddle.data.order import Leg
 from w2v_paddle.engines.base import Job, Progress, Weights
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import import_paddle
-from w2v_paddle.models.word2vec import LAYERS, Word2Vec
+from w2v_paddle.models import LAYERS, WordModel
 
 paddle = import_paddle()
 
@@ -24,26 +32,37 @@ class AutogradEngine:
     workers = 1
 
     def __init__(self, job: Job) -> None:
-        self.job, self.config, stream = job, job.config, job.stream
+        self.job, self.config = job, job.config
         paddle.set_device(self.config.device)
         if self.config.device == "gpu":  # a dense gradient may be as large as the tables
             check_fit(
                 job, 2 * table_bytes(job), paddle.device.cuda.get_device_properties().total_memory, "the GPU"
             )
-        shaped = {name: np.broadcast_to(0, shape) for name, shape in job.shapes.items()}
-        self.layer = job.layer or LAYERS[self.config.model].shaped_like(shaped, self.config.loss, job.bags)
+        words = len(job.corpus.vocabulary)
+        self.layer = job.layer or LAYERS[self.config.model].for_settings(words, self.config, job.bags)
         self.layer.to(self.config.device)
         self.batch_size = self.config.batch_size or 1
-        self.pairs_per_window = stream.mean_context * stream.rules.outputs
-        self.examples_per_prediction = stream.rules.outputs if self.config.loss == "negative" else 1
         self.optimizer = self._make_optimizer()
-        if isinstance(self.layer, Word2Vec):
+        if isinstance(self.layer, WordModel):
             self.was_sparse, self.layer.sparse = self.layer.sparse, True
         if job.frozen is not None:
             self.layer.trainable_rows = paddle.to_tensor(~job.frozen[:, None], "float32")
 
     def _make_optimizer(self) -> Any:
         options = {"learning_rate": 0.0, "parameters": self.layer.parameters()}
+        if self.config.model == "glove":
+            # The textbook's AdaGrad comes to GloVe's own at a rate of 1, with sums that start at 1 / lr².
+            layer, rate = self.layer, {"learning_rate": 1 / self.job.lr}
+            vectors = {"params": [layer.embedding.weight, layer.embedding_out.weight], **rate}
+            rest = {
+                "params": [p for p in layer.parameters() if all(p is not v for v in vectors["params"])],
+                **rate,
+            }
+            groups = [
+                vectors | {"initial_accumulator_value": self.job.lr**-2},
+                rest | {"initial_accumulator_value": 1},
+            ]
+            return paddle.optimizer.Adagrad(0.0, parameters=groups)
         if self.config.optimizer == "adam":  # lazy: only the rows in the batch move
             return paddle.optimizer.Adam(lazy_mode=True, **options)
         if self.config.optimizer == "adagrad":
@@ -65,7 +84,7 @@ class AutogradEngine:
         return {name: as_array(tensor) for name, tensor in self.layer.state_dict().items()}
 
     def finish(self) -> Weights:
-        if isinstance(self.layer, Word2Vec):
+        if isinstance(self.layer, WordModel):
             self.layer.sparse, self.layer.trainable_rows = self.was_sparse, None
         return {name: tensor.numpy() for name, tensor in self.layer.state_dict().items()}
 
@@ -75,15 +94,18 @@ class AutogradEngine:
         }
 
     def leg_size(self, steps_wanted: int) -> int:
-        pairs = self.batch_size * (self.pairs_per_window if self.config.batch_of == "windows" else 1)
-        return chunks_to_shuffle(self.job.stream, pairs)
+        return chunks_to_shuffle(self.job.stream, self.batch_size)
 
-    def _batches(self, leg: Leg) -> Sequence[Windows | Triples]:
+    def _batches(self, leg: Leg) -> Sequence[Batch]:
+        if self.config.model == "glove":
+            return cell_batches(leg, self.batch_size)
         make = window_batches if self.config.batch_of == "windows" else triple_batches
         return make(self.job.stream, leg, self.batch_size)
 
-    def _forward(self, batch: Windows | Triples) -> tuple[Any, int]:
+    def _forward(self, batch: Batch) -> tuple[Any, int]:
         """The mean loss, and the number of examples."""
+        if isinstance(batch, Cells):
+            return self.layer(*map(paddle.to_tensor, batch)), batch.word.size
         if isinstance(batch, Triples):
             return self.layer(*map(paddle.to_tensor, batch))[1], batch.label.size
         shared = [batch.noise, self.job.stream.noise_shares[batch.noise].astype(np.float32)]
@@ -91,7 +113,7 @@ class AutogradEngine:
             *map(paddle.to_tensor, [*batch[:4], *(shared if batch.noise.size else [])])
         )
         predictions = batch.context.size if self.config.model == "skipgram" else len(batch.context)
-        return loss, predictions * self.examples_per_prediction
+        return loss, predictions * self.job.examples_per_prediction
 
     def _step(self, rate: float) -> None:
         self.optimizer.set_lr(rate)

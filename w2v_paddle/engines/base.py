@@ -1,5 +1,6 @@
 """What the trainer gives an engine, and what it asks of one."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -14,7 +15,7 @@ from w2v_paddle.text.subwords import Bags, Subwords
 
 Weights = dict[str, np.ndarray]  # under the Layer's parameter names
 INPUTS, OUTPUTS = "embedding.weight", "embedding_out.weight"
-POSITIONS, BIASES = "positions.weight", "bias.weight"
+POSITIONS, BIASES, BIASES_OUT = "positions.weight", "bias.weight", "bias_out.weight"
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Job:
     config: Config  # with every default chosen
     corpus: Corpus
     stream: Stream
+    items: np.ndarray  # what an epoch goes over: the corpus's tokens, or GloVe's cells
     subwords: Subwords | None = None
     bags: Bags | None = None
     frozen: np.ndarray | None = None  # a flag for each input row
@@ -43,7 +45,26 @@ class Job:
             shapes[POSITIONS] = (2 * config.window, config.dim)
         if config.loss == "sampled_softmax":
             shapes[BIASES] = (words, 1)
+        if config.model == "glove":
+            shapes |= {BIASES: (words, 1), BIASES_OUT: (words, 1)}
         return shapes
+
+    @property
+    def examples_per_prediction(self) -> int:
+        """Each negative is an example of its own."""
+        return (
+            self.stream.rules.outputs
+            if not self.config.obstacle("loss") and self.config.loss == "negative"
+            else 1
+        )
+
+    @property
+    def guessing_loss(self) -> float:
+        """About the most that an example costs when all weights are zero."""
+        if self.config.model == "glove":
+            *_, logs, weights = self.items[:: 1 + len(self.items) // 1000].T
+            return float(np.max(0.5 * weights * logs**2, initial=1))
+        return math.log(2 if self.config.loss == "negative" else 2 * len(self.corpus.vocabulary))
 
 
 class Progress(NamedTuple):

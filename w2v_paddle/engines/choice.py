@@ -3,6 +3,7 @@
 import os
 import shutil
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 from typing import Literal
 
@@ -54,7 +55,7 @@ def _try_gpu(config: Config) -> None:
 
 
 def _gpu_obstacle(config: Config) -> str | None:
-    if config.engine == "fused" and config.noise_words > MOST_GPU_NEGATIVES:
+    if config.engine == "fused" and config.negatives > MOST_GPU_NEGATIVES:
         return f"its kernel takes up to {MOST_GPU_NEGATIVES} negatives. Lower negatives"
     try:
         _try_gpu(config)
@@ -67,7 +68,7 @@ def _gpu_obstacle(config: Config) -> str | None:
 
 
 def _device(config: Config) -> Literal["cpu", "gpu"]:
-    if config.device == "cpu" or (config.device == "auto" and not _gpu_is_present()):
+    if config.device == "cpu" or config.model == "svd" or (config.device == "auto" and not _gpu_is_present()):
         return "cpu"
     if (obstacle := _gpu_obstacle(config)) is None:
         return "gpu"
@@ -95,10 +96,4 @@ def make_engine(job: Job) -> Engine:
         from w2v_paddle.engines.autograd import AutogradEngine
 
         return AutogradEngine(job)
-    if job.config.device == "gpu":
-        from w2v_paddle.engines.fused.gpu import GpuEngine
-
-        return GpuEngine(job)
-    from w2v_paddle.engines.fused.cpu import CpuEngine
-
-    return CpuEngine(job)
+    return import_module(f"w2v_paddle.engines.fused.{job.config.device}").make_engine(job)

@@ -12,7 +12,10 @@ _SOFTMAX_COPIES = 5  # logits, probabilities and their gradients
 def table_bytes(job: Job) -> int:
     """The weights and the optimiser's state, and for the exact softmax a batch's score of every word."""
     config = job.config
-    floats = sum(rows * (dim + 15) for rows, dim in job.shapes.values()) * _COPIES[config.optimizer]
+    floats = (
+        sum(rows * (dim + 15) for rows, dim in job.shapes.values())
+        * _COPIES["adagrad" if config.model == "glove" else config.optimizer]
+    )
     if config.loss == "softmax":
         inputs = (config.batch_size or 1) * (2 * config.window if config.model == "skipgram" else 1)
         floats += len(job.corpus.vocabulary) * (inputs * _SOFTMAX_COPIES + config.dim)

@@ -4,6 +4,8 @@ from w2v_paddle.errors import import_paddle
 
 import_paddle()
 
-from w2v_paddle.models.word2vec import CBOW, SkipGram, Word2Vec  # noqa: E402
+from w2v_paddle.models.base import LAYERS, WordModel  # noqa: E402
+from w2v_paddle.models.glove import GloVe  # noqa: E402
+from w2v_paddle.models.word2vec import CBOW, SkipGram  # noqa: E402
 
-__all__ = ["CBOW", "SkipGram", "Word2Vec"]
+__all__ = ["CBOW", "LAYERS", "GloVe", "SkipGram", "WordModel"]

@@ -1,37 +1,25 @@
 """Skip-gram and CBOW: two ways to make a window's inputs, over the same tables and losses."""
 
-import os
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 import paddle
 import paddle.nn.functional as F
 from paddle import Tensor, nn
 
-from w2v_paddle.config import POSITION_RATE, configure
-from w2v_paddle.errors import InputError
+from w2v_paddle.config import POSITION_RATE, Config, configure
 from w2v_paddle.models import losses
+from w2v_paddle.models.base import WordModel, table, with_gradient_of
 from w2v_paddle.text.subwords import Bags
-from w2v_paddle.vectors import Vectors, load
-
-
-def _with_gradient_of(value: Tensor, other: Tensor) -> Tensor:
-    return value.detach() + (other - other.detach())
 
 
 def _mean(total: Tensor, count: Any) -> Tensor:
     """Each member takes the mean's whole step, as in word2vec and fastText. Its share scores 4 points less."""
-    return _with_gradient_of(total / count, total)
+    return with_gradient_of(total / count, total)
 
 
-def _table(rows: int, dim: int, initializer: Any) -> nn.Embedding:
-    return nn.Embedding(rows, dim, weight_attr=paddle.ParamAttr(initializer=initializer))
-
-
-class Word2Vec(nn.Layer):
+class Word2Vec(WordModel):
     """`embedding` holds the word vectors, and with `bags` the n-grams' rows after them."""
-
-    name: ClassVar[str]
 
     def __init__(
         self,
@@ -44,52 +32,27 @@ class Word2Vec(nn.Layer):
     ) -> None:
         super().__init__()
         self.loss, self.bags = configure(loss=loss).loss, bags
-        self.sparse = False  # sparse gradients: far quicker, but not every optimiser takes them
-        self.trainable_rows: Tensor | None = None  # 0 for a row of `embedding` that is frozen, else 1
         uniform = nn.initializer.Uniform(-init_scale, init_scale)
-        self.embedding = _table(bags.table_rows if bags else vocab_size, embedding_size, uniform)
-        self.embedding_out = _table(vocab_size, embedding_size, uniform)
+        self.embedding = table(bags.table_rows if bags else vocab_size, embedding_size, uniform)
+        self.embedding_out = table(vocab_size, embedding_size, uniform)
         if self.loss == "sampled_softmax":
-            self.bias = _table(vocab_size, 1, nn.initializer.Constant(0))
+            self.bias = table(vocab_size, 1, nn.initializer.Constant(0))
 
     @classmethod
-    def from_run(cls, run: Vectors | str | os.PathLike[str]) -> "Word2Vec":
-        """The Layer that a run trained, with all its weights."""
-        vectors = run if isinstance(run, Vectors) else load(run)
-        kind = vectors.trained and LAYERS.get(vectors.trained.settings["model"])
-        if not vectors.trained or not kind or not issubclass(kind, cls):
-            raise InputError(
-                f"These vectors are not a run of {cls.__name__}. Use vectors.to_paddle() instead."
-            )
-        weights = vectors.trained.weights
-        layer = kind.shaped_like(
-            weights,
-            vectors.trained.settings["loss"],
-            vectors.subwords and vectors.subwords.bags(vectors.words),
-        )
-        layer.set_state_dict({name: np.array(table) for name, table in weights.items()})
-        return layer
+    def for_settings(cls, vocab_size: int, config: Config, bags: Bags | None) -> "Word2Vec":
+        positions: dict[str, Any] = {"window": config.window} if config.position_weights else {}
+        return cls(vocab_size, config.dim, loss=config.loss, bags=bags, **positions)
 
-    @classmethod
-    def shaped_like(cls, weights: dict[str, np.ndarray], loss: str, bags: Bags | None) -> "Word2Vec":
-        positions = weights.get("positions.weight")
-        extra: dict[str, Any] = {} if positions is None else {"window": len(positions) // 2}
-        vocab_size, dim = weights["embedding_out.weight"].shape
-        return cls(vocab_size, dim, loss=loss, bags=bags, **extra)
-
-    def _rows(self, table: nn.Embedding, ids: Tensor) -> Tensor:
-        rows = F.embedding(ids, table.weight, sparse=self.sparse)
-        if table is self.embedding and self.trainable_rows is not None:
-            return _with_gradient_of(rows, rows * F.embedding(ids, self.trainable_rows))
-        return rows
+    def settings(self) -> dict[str, Any]:
+        return {"model": self.name, "loss": self.loss, "subwords": self.bags is not None}
 
     def encode(self, words: Tensor) -> Tensor:
         """A vector for each id: its row, or the mean of its row and its n-grams' rows."""
         if self.bags is None:
-            return self._rows(self.embedding, words)
+            return self.rows(self.embedding, words)
         sizes, members = self.bags.of(words.numpy().ravel())
         owners = paddle.to_tensor(np.repeat(np.arange(sizes.size), sizes))
-        totals = paddle.geometric.segment_sum(self._rows(self.embedding, paddle.to_tensor(members)), owners)
+        totals = paddle.geometric.segment_sum(self.rows(self.embedding, paddle.to_tensor(members)), owners)
         return _mean(totals, paddle.to_tensor(sizes[:, None], "float32")).reshape([*words.shape, -1])
 
     def inputs(self, context: Tensor, before: Tensor) -> Tensor:
@@ -111,9 +74,9 @@ class Word2Vec(nn.Layer):
             return losses.softmax(hidden, self.embedding_out.weight, outputs[:, 0])
         if self.loss == "sampled_softmax":
             words = paddle.concat([outputs[:, 0], noise])
-            rows, biases = self._rows(self.embedding_out, words), self._rows(self.bias, words)
+            rows, biases = self.rows(self.embedding_out, words), self.rows(self.bias, words)
             return losses.sampled_softmax(hidden, rows, biases, outputs[:, 0], noise, noise_shares)
-        loss = losses.binary(hidden, self._rows(self.embedding_out, outputs), signs)
+        loss = losses.binary(hidden, self.rows(self.embedding_out, outputs), signs)
         # A whole path is one example, whose loss is -log p(centre); each negative is one of its own.
         return loss * outputs.shape[1] if self.loss == "hierarchical" else loss
 
@@ -128,7 +91,7 @@ class SkipGram(Word2Vec):
 
     def forward(self, target: Tensor, context: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
         """The one-pair case: the probability that each pair is real, and the mean cross-entropy."""
-        products = self.encode(target.flatten()) * self._rows(self.embedding_out, context.flatten())
+        products = self.encode(target.flatten()) * self.rows(self.embedding_out, context.flatten())
         logits = products.sum(axis=1)
         loss = F.binary_cross_entropy_with_logits(logits, label.flatten().astype(logits.dtype))
         return F.sigmoid(logits), loss
@@ -151,17 +114,20 @@ class CBOW(Word2Vec):
         super().__init__(vocab_size, embedding_size, init_scale, **options)
         self.window = window
         if window:
-            self.positions = _table(2 * window, embedding_size, nn.initializer.Constant(1))
+            self.positions = table(2 * window, embedding_size, nn.initializer.Constant(1))
+
+    def settings(self) -> dict[str, Any]:
+        positions = (
+            {"position_weights": True, "window": self.window} if self.window else {"position_weights": False}
+        )
+        return super().settings() | positions
 
     def inputs(self, context: Tensor, before: Tensor) -> Tensor:
         words = self.encode(context)
         if self.window:
             weights = self.positions(self.window - before.unsqueeze(1) + paddle.arange(context.shape[1]))
-            words = words * _with_gradient_of(weights, weights * POSITION_RATE)
+            words = words * with_gradient_of(weights, weights * POSITION_RATE)
         return _mean(words.sum(axis=1, keepdim=True), context.shape[1])
 
     def forward(self, *windows: Tensor) -> Tensor:
         return self.window_loss(*windows)
-
-
-LAYERS: dict[str, type[Word2Vec]] = {layer.name: layer for layer in (SkipGram, CBOW)}

@@ -102,7 +102,7 @@ def open_resumed(config: Config) -> tuple[Config, Resumed | None]:
     changed = _MAY_CHANGE & config.given
     if callable(config.tokenizer):
         changed.add("tokenizer")
-    if is_finished(resumed.run) and (config.epochs or 0) > saved["epochs"] and not saved["freeze"]:
+    if is_finished(resumed.run) and (config.epochs or 0) > (saved["epochs"] or 0) and not saved["freeze"]:
         changed.add("epochs")  # training on, along the schedule of the longer run
     if config.engine == "auto":
         config = replace(config, engine=saved["engine"])

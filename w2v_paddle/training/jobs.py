@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from w2v_paddle.config import Config, configure
 from w2v_paddle.data import corpus as corpora
@@ -10,8 +10,12 @@ from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.engines.base import Job
 from w2v_paddle.errors import InputError
+from w2v_paddle.machine import usable_cores
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.training.defaults import fit_to_corpus
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 
 def read_corpus(corpus: Any = None, **settings: Any) -> Corpus:
@@ -26,8 +30,28 @@ def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None)
     config = replace(config, corpus=corpus.settings["corpus"])
     config = config.adopt(corpus.settings, "the corpus, which is already read")
     stream = Stream(corpus, config)
-    job = Job(fit_to_corpus(config, stream), corpus, stream, layer=layer)
+    job = Job(fit_to_corpus(config, corpus, stream), corpus, stream, corpus.tokens, layer=layer)
+    if config.model == "glove":
+        from w2v_paddle.data.cells import glove_cells  # SciPy takes a while to import
+
+        return replace(job, items=glove_cells(stream, corpus.tokens))
     if not config.subwords:
         return job
     subwords = Subwords.of(corpus.vocabulary.words, config.min_ngram, config.max_ngram)
     return replace(job, subwords=subwords, bags=subwords.bags(corpus.vocabulary.words))
+
+
+def cooccurrence(corpus: Any, **settings: Any) -> tuple["csr_array", list[str]]:
+    """How often each word stands near each other one, and the words of the rows and columns.
+
+    Every token counts unless `sample` is set. The matrix is returned in memory, at 8 bytes a cell.
+    """
+    from scipy.sparse import vstack
+
+    from w2v_paddle.data.cooccurrence import count_blocks
+
+    usual = {"model": "svd", "sample": 0, "window_shape": "flat", "threads": usable_cores()}
+    job = make_job(configure(corpus=corpus, **usual | settings))
+    matrix = vstack(list(count_blocks(job.stream, job.corpus.tokens)), "csr")
+    matrix.sort_indices()
+    return matrix, job.corpus.vocabulary.words

@@ -44,14 +44,13 @@ class Loop:
         self.run, self.reporter, self.saved_at = run, reporter, time.monotonic()
         self.recent = np.zeros(2)  # loss and examples since the last report by steps
         self.epochs = self.config.epochs or 1
-        self.order = Order(job.corpus.tokens, self.config.seed, self.config.held_out)
+        self.order = Order(job.items, self.config.seed, self.config.held_out)
         self.interrupts = Interrupts()
         self.seconds = 0.0  # spent training, without reports and saves
         # This also compiles the kernels, before the clock starts and while Ctrl-C still acts at once.
         measured = _mean_loss(engine.measure(self.order.leg(0, 0, 2)))
         if cursor.starting_loss is None:
-            guessing = math.log(2 if self.config.loss == "negative" else 2 * len(job.corpus.vocabulary))
-            cursor.starting_loss = measured if measured > guessing else guessing
+            cursor.starting_loss = measured if measured > job.guessing_loss else job.guessing_loss
 
     def _current(self) -> Vectors:
         return vectors_of(self.job, self.engine.weights(), self.cursor.history)

@@ -5,15 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.config import Config
+from w2v_paddle.config import Config, check_together
 from w2v_paddle.engines.base import INPUTS, Job, Weights
 from w2v_paddle.errors import InputError, import_paddle
 
 
 def has_own_forward(layer: Any) -> bool:
-    from w2v_paddle.models import CBOW, SkipGram
+    from w2v_paddle.models import LAYERS
 
-    return type(layer) not in (SkipGram, CBOW)
+    return type(layer) not in LAYERS.values()
 
 
 def _input_table(layer: Any) -> Any:
@@ -28,20 +28,15 @@ def _input_table(layer: Any) -> Any:
 
 def adopt_layer(config: Config, layer: Any) -> Config:
     """The settings with what the Layer already decides."""
-    decided: dict[str, Any] = {"dim": _input_table(layer).shape[1]}
-    from w2v_paddle.models import CBOW
+    from w2v_paddle.models import WordModel
 
+    decided: dict[str, Any] = {"dim": _input_table(layer).shape[1]}
     if name := next((name for name in ("init_scale", "warm_start") if name in config.given), None):
         raise InputError(f"{name} has no effect on a Layer, which starts from its own weights. Remove it.")
-    if has_own_forward(layer) and not isinstance(layer, CBOW):
-        decided |= {"model": "skipgram", "loss": "negative", "subwords": False, "batch_of": "triples"}
-    else:
-        decided |= {"model": layer.name, "loss": layer.loss, "subwords": layer.bags is not None}
-    if isinstance(layer, CBOW):
-        decided |= {"position_weights": bool(layer.window)} | (
-            {"window": layer.window} if layer.window else {}
-        )
-    return config.adopt(decided, "the Layer")
+    decided |= layer.settings() if isinstance(layer, WordModel) else {"model": "skipgram", "subwords": False}
+    if has_own_forward(layer) and decided["model"] == "skipgram":
+        decided |= {"loss": "negative", "batch_of": "triples"}
+    return check_together(config.adopt(decided, "the Layer").with_defaults())
 
 
 def layer_weights(job: Job) -> Iterator[tuple[str, np.ndarray]]:

@@ -1,10 +1,9 @@
 """What a run says as it goes: losses, probes' neighbours and scores, on the terminal and in VisualDL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 from pathlib import Path
-
-import numpy as np
 
 from w2v_paddle.config import Config
 from w2v_paddle.console import note, warn
@@ -28,13 +27,10 @@ class Reporter:
         self._probes = list(config.probes)
         self._test_sets = [read_test_set(source) for source in config.evaluate]
 
-    def open(self, run: Path | None) -> None:
-        if run and self._wants_board:
-            self._board = Board(run / "logs")
-
-    def close(self) -> None:
-        if self._board:
-            self._board.__exit__()
+    @contextmanager
+    def logging_in(self, run: Path | None) -> Iterator[None]:
+        with Board(run / "logs") if run and self._wants_board else nullcontext() as self._board:
+            yield
 
     def scalar(self, tag: str, value: float, step: int) -> None:
         if self._board:
@@ -56,9 +52,8 @@ class Reporter:
         self, title: str, step: int, losses: dict[str, float], current: Callable[[], Vectors], snapshot: bool
     ) -> dict[str, float]:
         """Returns the scores. `current` is called only if something needs the vectors."""
-        note(
-            f"{title}: " + ", ".join(f"{name.replace('_', ' ')} {loss:.4f}" for name, loss in losses.items())
-        )
+        listed = ", ".join(f"{name.replace('_', ' ')} {loss:.4f}" for name, loss in losses.items())
+        note(f"{title}: {listed}" if losses else title)
         scores = {}
         if self._probes or self._test_sets or (snapshot and self._board):
             vectors = current()
@@ -66,7 +61,7 @@ class Reporter:
             for test_set in self._test_sets:
                 score = test_set.score(vectors)
                 note(f"  {test_set.name}: {score}")
-                if np.isfinite(score.value):
+                if score.exists:
                     scores[test_set.name] = score.value
                     self.scalar(f"scores/{test_set.name}", score.value, step)
             if snapshot and self._board:

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.engines.base import INPUTS, Job, Weights
+from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.run_folder import Trained
 from w2v_paddle.vectors.search import unit
@@ -13,6 +13,8 @@ from w2v_paddle.vectors.search import unit
 def vectors_of(job: Job, weights: Weights, history: list[dict[str, Any]]) -> Vectors:
     vocabulary, table = job.corpus.vocabulary, weights[INPUTS]
     matrix, ngrams = (job.bags.means(table), table[len(vocabulary) :]) if job.bags else (table, None)
+    if job.config.model == "glove":
+        matrix = matrix + weights[OUTPUTS]
     if job.config.subtract_mean:
         mean = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)
         matrix, ngrams = matrix - mean, None if ngrams is None else ngrams - mean

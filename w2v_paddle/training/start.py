@@ -43,11 +43,12 @@ def frozen_rows(job: Job, earlier: Vectors) -> np.ndarray:
 def _fresh(name: str, shape: tuple[int, int], config: Config) -> np.ndarray:
     if name == POSITIONS:
         return np.ones(shape, np.float32)
-    if name == BIASES or (name == OUTPUTS and config.init_scale is None):
+    is_glove = config.model == "glove"
+    if not is_glove and (name == BIASES or (name == OUTPUTS and config.init_scale is None)):
         return np.zeros(shape, np.float32)
     table = np.random.default_rng([config.seed, *name.encode()]).random(shape, np.float32)
     table -= 0.5
-    table *= 2 * (config.init_scale or 1 / config.dim)
+    table *= 2 * (config.init_scale or (0.5 if is_glove else 1) / config.dim)
     return table
 
 

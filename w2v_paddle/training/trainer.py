@@ -3,7 +3,7 @@
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ import numpy as np
 
 from w2v_paddle.config import Config, configure
 from w2v_paddle.console import note
+from w2v_paddle.data.stream import NO_WINDOWS
 from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.choice import choose_engine, make_engine
 from w2v_paddle.errors import InputError
@@ -55,42 +56,46 @@ def _run_folder(config: Config, resumed: Resumed | None) -> Iterator[Path | None
             shutil.rmtree(run, ignore_errors=True)
 
 
-def _begin(config: Config, earlier: Vectors | None, layer: Any) -> tuple[Job, Engine, Cursor]:
-    job = make_job(config, earlier.words if earlier else (), layer)
-    if earlier and config.freeze:
+def _begin(job: Job, earlier: Vectors | None) -> tuple[Job, Engine, Cursor]:
+    if earlier and job.config.freeze:
         job = replace(job, frozen=frozen_rows(job, earlier))
     engine = make_engine(job)
-    engine.load(starting_weights(job, earlier) if layer is None else own_layer.layer_weights(job), {})
+    engine.load(starting_weights(job, earlier) if job.layer is None else own_layer.layer_weights(job), {})
     epochs_seen = len(earlier.trained.history) if earlier and earlier.trained else 0
     return job, engine, Cursor(job.corpus.fingerprint, epochs_seen)
 
 
-def _carry_on(config: Config, resumed: Resumed, layer: Any) -> tuple[Job, Engine, Cursor]:
-    job = replace(make_job(config, resumed.known_words(config), layer), frozen=resumed.frozen)
-    resumed.check_corpus(job.corpus)
-    if layer is None and resumed.trained.weights.keys() != job.shapes.keys():
+def _carry_on(job: Job, resumed: Resumed) -> tuple[Job, Engine, Cursor]:
+    if job.layer is None and resumed.trained.weights.keys() != job.shapes.keys():
         raise InputError(f"{resumed.run} trained a Layer of your own. Resume from Python, with it as layer.")
+    job = replace(job, frozen=resumed.frozen)
     engine = make_engine(job)
     engine.load(resumed.trained.weights.items(), resumed.optimizer)
     return job, engine, replace(resumed.cursor, corpus=job.corpus.fingerprint)
 
 
-def _describe(job: Job, engine: Engine) -> str:
-    chosen = {name: getattr(job.config, name) for name in ("epochs", "lr", "sample", "batch_size")}
+def _describe(job: Job, **more: float) -> None:
+    chosen = {name: getattr(job.config, name) for name in ("epochs", "lr", "sample", "batch_size")} | more
     listed = ", ".join(f"{name} {value:g}" for name, value in chosen.items() if value is not None)
-    size = f"{job.corpus.word_count:,} tokens of {len(job.corpus.vocabulary):,} words"
-    return f"{size}; {listed}, workers {engine.workers}"
+    note(f"{job.corpus.word_count:,} tokens of {len(job.corpus.vocabulary):,} words; {listed}")
+
+
+def _factorise(job: Job, reporter: Reporter) -> Vectors:
+    from w2v_paddle.engines.svd import factorise
+
+    _describe(job)
+    history = [{"epoch": 1, "steps": 1}]
+    vectors = vectors_of(job, factorise(job), history)
+    history[0] |= reporter.report("Factorised", 1, {}, lambda: vectors, snapshot=True)
+    return vectors
 
 
 def _run_epochs(job: Job, engine: Engine, cursor: Cursor, run: Path | None, reporter: Reporter) -> Vectors:
+    _describe(job, workers=engine.workers)
     loop = Loop(job, engine, cursor, run, reporter)
-    with closing(reporter):
-        reporter.open(run)
-        words = loop.train()
+    words = loop.train()
     if not any("loss" in row for row in cursor.history):
-        raise InputError(
-            "Subsampling left no two words of a sentence together. Set sample to 0, or add text."
-        )
+        raise InputError(NO_WINDOWS)
     weights = engine.finish()
     if not all(np.isfinite([table.min(), table.max()]).all() for table in weights.values()):
         raise loop.diverged("some weights are not numbers")
@@ -120,15 +125,25 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
         config = own_layer.adopt_layer(config, layer)
     config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer))
     reporter = Reporter(config)
-    note(f"Engine {config.engine}, device {config.device}, threads {config.threads}")
+    engine = "svd" if config.model == "svd" else config.engine
+    note(f"Engine {engine}, device {config.device}, threads {config.threads}")
 
     with _run_folder(config, resumed) as run:
-        job, engine, cursor = _carry_on(config, resumed, layer) if resumed else _begin(config, earlier, layer)
-        if resumed and is_finished(resumed.run) and config.epochs == resumed.trained.settings["epochs"]:
-            note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
-            return resumed.vectors
-        note(_describe(job, engine))
-        vectors = _run_epochs(job, engine, cursor, run, reporter)
+        job = make_job(
+            config, resumed.known_words(config) if resumed else earlier.words if earlier else (), layer
+        )
+        if resumed:
+            resumed.check_corpus(job.corpus)
+            if is_finished(resumed.run) and config.epochs == resumed.trained.settings.get("epochs"):
+                note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
+                return resumed.vectors
+        with reporter.logging_in(run):
+            if config.model == "svd":
+                vectors = _factorise(job, reporter)
+            else:
+                vectors = _run_epochs(
+                    *_carry_on(job, resumed) if resumed else _begin(job, earlier), run, reporter
+                )
         if run:
             _save(vectors, run, config)
     return vectors

@@ -4,19 +4,22 @@ Threads that share a frequent row keep taking it out of each other's caches. So 
 of those rows, further down the same table, and the copies are merged after every leg.
 """
 
-from collections.abc import Iterable
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 
+from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import Leg
-from w2v_paddle.data.walker import Rules, Sampler
-from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Job, Weights
-from w2v_paddle.engines.fused import simd
+from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Engine, Job
+from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
-from w2v_paddle.engines.fused.engine import FusedEngine, padded_table
+from w2v_paddle.engines.fused.device import make_worker
+from w2v_paddle.engines.fused.engine import padded_copy, padded_table
 from w2v_paddle.engines.fused.simd import WIDTH, load, splat, store
-from w2v_paddle.engines.fused.step import BLOCK, TILE, Desk, Recipe, Tables, make_step, ring_size
+from w2v_paddle.engines.fused.step import BLOCK, TILE, Desk, ring_size
+from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.jit import kernel
 
 HOT_ROWS = 4096
@@ -24,33 +27,23 @@ PRIVATE_BYTES = 100e6
 PAIRS_BETWEEN_MERGES = 1e7
 LEAST_MERGES = 8  # an epoch; with fewer, the copies drift apart and accuracy falls
 
-train_chunk = make_step(CPU)
+_word2vec_worker = make_worker(CPU, step.make_step(CPU))
+_glove_worker = make_worker(CPU, glove.make_step(CPU))
 
 
 @kernel
-def _work(
-    sampler: Sampler,
-    rules: Rules,
-    tables: Tables,
-    recipe: Recipe,
-    desk: Desk,
-    leg: Leg,
-    rates: np.ndarray,
-    queue: np.ndarray,
-) -> tuple[float, int]:
-    loss, predictions = 0.0, 0  # float64: a float32 total would stop growing
-    k = simd.claim(queue)
-    while k < leg.starts.size:
-        summed, made = train_chunk(
-            sampler, rules, tables, recipe, desk, leg.tokens, leg.seed, leg.starts[k], rates[k]
-        )
-        loss, predictions, k = loss + summed, predictions + made, simd.claim(queue)
-    return loss, predictions
+def _train_word2vec(*arguments: Any) -> tuple[float, int]:
+    return _word2vec_worker(*arguments)
+
+
+@kernel
+def _train_glove(*arguments: Any) -> tuple[float, int]:
+    return _glove_worker(*arguments)
 
 
 @kernel
 def _merge(table: np.ndarray, shifts: np.ndarray, first: int, last: int) -> None:
-    """Give each row and its copies the copies' summed change, scaled down as far as they all made the same one."""
+    """Give each row and its copies the copies' summed change, scaled down as far as they made the same one."""
     for row in range(first, last):
         apart = together = splat(0)
         for d in range(0, table.shape[1], WIDTH):
@@ -69,22 +62,40 @@ def _merge(table: np.ndarray, shifts: np.ndarray, first: int, last: int) -> None
                 store(table, row + shift, d, merged)
 
 
-class CpuEngine(FusedEngine):
-    def __init__(self, job: Job) -> None:
-        config, stream = job.config, job.stream
-        super().__init__(job, config.threads or 1, tile_keeps_pace=job.frozen is None or config.subwords)
-        self.pool = ThreadPoolExecutor(self.workers)
-        self.pairs_between_pauses = PAIRS_BETWEEN_MERGES * max(1, self.workers / 8)
-        words = len(job.corpus.vocabulary)
-        merges = job.corpus.tokens.size / 256 / self.leg_size(2**62)
-        affordable = int(PRIVATE_BYTES / (8 * config.dim * self.workers))
-        self.hot = min(HOT_ROWS, words, affordable) if self.workers > 1 and merges >= LEAST_MERGES else 0
-        self.shared_rows = job.shapes[INPUTS][0]
-        self.shifts = self.shared_rows + self.hot * np.arange(self.workers)
+class Threads:
+    def __init__(self, count: int) -> None:
+        self.count, self.pool = count, ThreadPoolExecutor(count)
+        self.work_between_pauses = PAIRS_BETWEEN_MERGES * max(1, count / 8)
+
+    def place(self, array: np.ndarray) -> np.ndarray:
+        return array
+
+    def to_host(self, array: np.ndarray) -> np.ndarray:
+        return array
+
+    def run(
+        self, kernel: Any, shared: tuple[Any, ...], desks: Any, leg: Leg, rates: np.ndarray
+    ) -> tuple[float, int]:
+        job = (*leg, rates, np.zeros(1, np.int64))
+        others = [self.pool.submit(kernel, shared, desk, *job) for desk in desks[1:] if kernel.signatures]
+        # The caller works too. It makes the first call alone, so that Ctrl-C can stop the compiler.
+        results = [kernel(shared, desks[0], *job), *(other.result() for other in others)]
+        return sum(loss for loss, _ in results), sum(predictions for _, predictions in results)
+
+
+class CpuWord2Vec(FusedWord2Vec):
+    def __init__(self, job: Job, threads: Threads) -> None:
+        super().__init__(job, threads, tile_keeps_pace=job.frozen is None or job.config.subwords)
+        merges = len(job.items) / CHUNK / self.leg_size(sys.maxsize)
+        affordable = int(PRIVATE_BYTES / (8 * job.config.dim * self.workers))
+        is_worth_it = self.workers > 1 and merges >= LEAST_MERGES
+        self.hot = min(HOT_ROWS, len(job.corpus.vocabulary), affordable) if is_worth_it else 0
+        self.shifts = job.shapes[INPUTS][0] + self.hot * np.arange(self.workers)
+        self.pool, self.kernel = threads.pool, _train_word2vec
         self.desks = [self._desk(int(shift)) for shift in self.shifts]
-        self.sampler = stream.sampler
 
     def _desk(self, shift: int) -> Desk:
+        """Every part has cache lines of its own."""
         rules, ring = self.rules, (ring_size(AHEAD // 2), self.block_columns)
         return Desk(
             padded_table(1, rules.kept_size)[0].view(np.int32),
@@ -92,48 +103,34 @@ class CpuEngine(FusedEngine):
             padded_table(*ring),
             padded_table(1, 1 + 2 * rules.window)[0].view(np.int32),
             padded_table(1, BLOCK * TILE + simd.CACHE_LINE),
-            *(padded_table(rows, self.job.config.dim) for rows in self.row_counts),
+            *(padded_table(rows, self.job.config.dim) for rows in self.desk_rows),
             self.hot,
             shift,
         )
 
-    def load(self, weights: Iterable[tuple[str, np.ndarray]], optimizer: Weights) -> None:
-        padded = {}
-        for name, table in weights:
-            rows, dim = table.shape
-            # Both tables get the same shifts. Rows that nothing writes take no memory.
-            padded[name] = padded_table(rows if name == POSITIONS else self.shifts[-1] + self.hot, dim)
-            padded[name][:rows, :dim] = table
-            del table
+    def pad(self, name: str, table: np.ndarray) -> np.ndarray:
+        if name == POSITIONS:
+            return padded_copy(table)
+        # Both tables get the same shifts. The rows in between are never written, and take no memory.
+        padded = padded_copy(table, self.shifts[-1] + self.hot)
+        padded[self.shifts[0] :] = np.tile(padded[: self.hot], (self.workers, 1))
+        return padded
+
+    def _merge_part(self, part: int) -> None:
         for name in (INPUTS, OUTPUTS):
-            padded[name][self.shared_rows :] = np.tile(padded[name][: self.hot], (self.workers, 1))
-        self.tables = self.host_tables(padded, np.ones(self.shared_rows), np.ones(1))
-
-    def run(self, leg: Leg, rates: np.ndarray) -> tuple[float, int]:
-        queue = np.zeros(1, np.int64)
-
-        def work(desk: Desk) -> tuple[float, int]:
-            return _work(self.sampler, self.rules, self.tables, self.recipe, desk, leg, rates, queue)
-
-        def merge(part: int) -> None:
-            for table in self.tables[:2]:
-                _merge(
-                    table, self.shifts, self.hot * part // self.workers, self.hot * (part + 1) // self.workers
-                )
-
-        # The first call compiles. Here, in the caller's thread, Ctrl-C can stop that.
-        if not _work.signatures:
-            _work(
-                self.sampler,
-                self.rules,
-                self.tables,
-                self.recipe,
-                self.desks[0],
-                leg,
-                rates,
-                queue + rates.size,
+            _merge(
+                self.tables[name], self.shifts, *(self.hot * end // self.workers for end in (part, part + 1))
             )
-        losses, predictions = zip(*self.pool.map(work, self.desks), strict=True)
+
+    def after_leg(self) -> None:
         if self.hot:
-            list(self.pool.map(merge, range(self.workers)))
-        return sum(losses), sum(predictions)
+            list(self.pool.map(self._merge_part, range(self.workers)))
+
+
+def make_engine(job: Job) -> Engine:
+    threads = Threads(job.config.threads or 1)
+    return (
+        glove.FusedGlove(job, threads, _train_glove)
+        if job.config.model == "glove"
+        else CpuWord2Vec(job, threads)
+    )

@@ -6,8 +6,9 @@ import numpy as np
 
 from w2v_paddle.data.walker import THREAD, Rules
 from w2v_paddle.engines.fused import simd
-from w2v_paddle.engines.fused.simd import CACHE_LINE, WIDTH, add, fetch, load, splat, store
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Device, Tables
+from w2v_paddle.engines.fused.device import Device
+from w2v_paddle.engines.fused.simd import CACHE_LINE, WIDTH, add, load, splat, store
+from w2v_paddle.engines.fused.step import BLOCK, Desk, Tables
 from w2v_paddle.jit import inline
 
 AHEAD = 2
@@ -39,10 +40,14 @@ def own_rows(desk: Desk, centre: int, block: int) -> tuple[int, ...]:
 
 
 @inline
-def fetch_bag(tables: Tables, desk: Desk, word: int, d: int) -> None:
+def fetch(table: np.ndarray, row: Any, d: int) -> None:
     if d % CACHE_LINE == 0:
-        for member in tables.bag_rows[tables.bag_starts[word] : tables.bag_starts[word + 1]]:
-            fetch(tables.embedding, own(desk, member), d)
+        simd.fetch(table, row, d)
+
+
+@inline
+def add_number(column: np.ndarray, row: int, number: np.float32) -> None:
+    column[row, 0] += number
 
 
 @inline
@@ -93,9 +98,8 @@ def step_block(
     next_rows = own_rows(desk, centre + AHEAD, block)
     next_word = own(desk, max(desk.kept[np.uint64(centre + rules.window + 1)], 0))
     for d in range(0, out.shape[1], WIDTH):
-        if d % CACHE_LINE == 0:
-            fetch(out, next_rows, d)
-            fetch(tables.embedding, next_word, d)
+        fetch(out, next_rows, d)
+        fetch(tables.embedding, next_word, d)
         outputs, changes = load(out, rows, d), zeros
         for j in range(size):
             row, error = inputs[np.uint64(j)], splat(block_of(errors, 0, BLOCK * j))
@@ -110,4 +114,20 @@ def step_block(
     return simd.total(loss)
 
 
-CPU = Device(THREAD, WIDTH, AHEAD, inline(lambda: splat(0)), load, store, add, own, fetch_bag, step_block)
+CPU = Device(
+    THREAD,
+    WIDTH,
+    AHEAD,
+    simd.claim,
+    splat,
+    load,
+    store,
+    add,
+    add_number,
+    fetch,
+    simd.total,
+    simd.maximum,
+    simd.inverse_root,
+    own,
+    step_block,
+)

@@ -1,6 +1,6 @@
 """The fused engine on the GPU: thousands of warps, each with a chunk of its own."""
 
-from collections.abc import Iterable
+import math
 from functools import cache
 from typing import Any
 
@@ -11,127 +11,131 @@ from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import MARGIN, SHARD, Leg
 from w2v_paddle.data.walker import Rules, Sampler
 from w2v_paddle.engines import contention
-from w2v_paddle.engines.base import Job, Weights
-from w2v_paddle.engines.fused.engine import FusedEngine, padded_table
-from w2v_paddle.engines.fused.gpu_tile import WARP, claim, lane, make_device, sync
-from w2v_paddle.engines.fused.step import Desk, Recipe, Tables, make_step
+from w2v_paddle.engines.base import Engine, Job
+from w2v_paddle.engines.fused import glove, step
+from w2v_paddle.engines.fused.device import make_worker
+from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, on_device, sync
+from w2v_paddle.engines.fused.step import Desk, Recipe, Tables
+from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.memory import check_fit, table_bytes
 
 WARPS_PER_BLOCK, BLOCKS_PER_PROCESSOR = 4, 4
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
+GLOVE_WORDS_PER_WARP = 16
+
+
+@on_device
+def _report(totals: np.ndarray, result: tuple[float, int]) -> None:
+    cuda.atomic.add(totals, 0, result[0])
+    if lane() == 0:
+        cuda.atomic.add(totals, 1, np.float64(result[1]))
 
 
 @cache
-def make_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) -> Any:
+def word2vec_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) -> Any:
     """Rules and recipe are constants of the kernel, so that the branches for other models drop out."""
-    train_chunk = make_step(make_device(dim))
+    device = make_device(dim)
+    take_chunks = make_worker(device, step.make_step(device))
     kept_size, inputs_size = rules.kept_size, 1 + 2 * rules.window
 
     @cuda.jit(fastmath=True)
-    def work(
-        sampler: Sampler,
-        tables: Tables,
-        scratch: tuple[np.ndarray, ...],
-        tokens: np.ndarray,
-        seed: int,
-        starts: np.ndarray,
-        rates: np.ndarray,
-        queue: np.ndarray,
-        totals: np.ndarray,
-    ) -> None:
+    def train(shared: Any, desks: Any, workers: int, totals: np.ndarray, job: Any) -> None:
         kept = cuda.shared.array((WARPS_PER_BLOCK, kept_size), np.int32)
         outputs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.int32)
         signs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.float32)
         inputs = cuda.shared.array((WARPS_PER_BLOCK, inputs_size), np.int32)
-        here, worker = cuda.threadIdx.x // WARP, cuda.grid(1) // WARP
-        if worker >= scratch[0].shape[0]:
+        here, me = cuda.threadIdx.x // WARP, cuda.grid(1) // WARP
+        if me >= workers:
             return
         inputs[here, 0] = 0
         for k in range(lane(), block_columns, WARP):
             outputs[here, 0, k], signs[here, 0, k] = 0, 0
         sync()
-        steps, mean, staged, staged_from = (
-            scratch[0][worker],
-            scratch[1][worker],
-            scratch[2][worker],
-            scratch[3][worker],
-        )
-        desk = Desk(
-            kept[here], outputs[here], signs[here], inputs[here], mean, steps, mean, staged, staged_from, 0, 0
-        )
+        near = kept[here], outputs[here], signs[here], inputs[here], signs[here]  # errors stay in registers
+        far = desks[0][me], desks[1][me], desks[2][me], desks[3][me]
+        desk = Desk(*(near + far + (0, 0)))
+        _report(totals, take_chunks((shared[0], rules, shared[1], recipe), desk, *job))
 
-        loss, predictions = 0.0, 0
-        k = claim(queue)
-        while k < starts.size:
-            summed, made = train_chunk(
-                sampler, rules, tables, recipe, desk, tokens, seed, starts[k], rates[k]
-            )
-            loss, predictions, k = loss + np.float64(summed), predictions + made, claim(queue)
-        cuda.atomic.add(totals, 0, loss)
-        if lane() == 0:
-            cuda.atomic.add(totals, 1, np.float64(predictions))
-
-    return work
+    return train
 
 
-def workers_in_flight(job: Job, most: int) -> int:
-    """Fewer than the GPU could run, if the corpus or the vocabulary is small."""
-    by_vocabulary = contention.windows_at_once(job.stream, job.lr)
-    return max(1, int(min(most, by_vocabulary, job.corpus.tokens.size / CHUNK / CHUNKS_PER_WARP)))
+@cache
+def glove_kernel(dim: int) -> Any:
+    device = make_device(dim)
+    take_chunks = make_worker(device, glove.make_step(device))
+
+    @cuda.jit(fastmath=True)
+    def train(shared: Any, desks: Any, workers: int, totals: np.ndarray, job: Any) -> None:
+        if cuda.grid(1) // WARP < workers:
+            _report(totals, take_chunks(shared, desks, *job))
+
+    return train
 
 
-def paces(job: Job, workers: int) -> list[np.ndarray]:
-    """Thousands of warps step a frequent row from the same stale value. At full pace it would diverge."""
-    inputs = contention.input_loads(job.stream, job.lr)
-    if job.bags:  # a staged word holds its steps back while the window passes over it
-        held_back = np.repeat(inputs * job.config.window, np.diff(job.bags.starts))
-        inputs = np.bincount(job.bags.rows, held_back, job.bags.table_rows)
-    outputs = contention.output_loads(job.stream, job.lr)
-    return [contention.paces(loads * (workers - 1)) for loads in (inputs, outputs)]
+class Warps:
+    def __init__(self, count: int) -> None:
+        self.count, self.work_between_pauses = count, 1e6 * count
+        self._shard: np.ndarray | None = None
 
+    def place(self, array: np.ndarray) -> Any:
+        return cuda.to_device(array)
 
-class GpuEngine(FusedEngine):
-    def __init__(self, job: Job) -> None:
-        processors = cuda.get_current_device().MULTIPROCESSOR_COUNT
-        workers = workers_in_flight(job, processors * BLOCKS_PER_PROCESSOR * WARPS_PER_BLOCK)
-        super().__init__(job, workers, tile_keeps_pace=not job.config.subwords)
-        self.pairs_between_pauses = 1e6 * workers
-        dim = job.config.dim
-        uses = (
-            not self.recipe.in_place,
-            self.recipe.cbow,
-            *[self.recipe.subwords or self.recipe.position_weights] * 2,
-        )
-        shapes = [
-            (workers, rows if used else 1, dim) for rows, used in zip(self.row_counts, uses, strict=True)
-        ]
-        shard_bytes = 4 * min(job.corpus.tokens.size, SHARD + 2 * MARGIN)
-        needed = table_bytes(job) + 4 * sum(map(np.prod, shapes)) + 2 * shard_bytes
-        check_fit(job, needed, cuda.current_context().get_memory_info().free, "the GPU")
+    def to_host(self, array: Any) -> np.ndarray:
+        return array.copy_to_host()
 
-        self.scratch = tuple(cuda.device_array(shape, np.float32) for shape in shapes)
-        self.sampler = Sampler(*map(cuda.to_device, job.stream.sampler))
-        self.kernel = make_kernel(dim, self.rules, self.recipe, self.block_columns)
-        self.shard: np.ndarray | None = None
-
-    def load(self, weights: Iterable[tuple[str, np.ndarray]], optimizer: Weights) -> None:
-        padded = {}
-        for name, table in weights:
-            padded[name] = padded_table(*table.shape)
-            padded[name][:, : table.shape[1]] = table
-            del table
-        self.tables = Tables(*map(cuda.to_device, self.host_tables(padded, *paces(self.job, self.workers))))
-
-    def run(self, leg: Leg, rates: np.ndarray) -> tuple[float, int]:
-        if leg.tokens is not self.shard:
-            self.shard, self.tokens = leg.tokens, cuda.to_device(leg.tokens)
+    def run(
+        self, kernel: Any, shared: tuple[Any, ...], desks: Any, leg: Leg, rates: np.ndarray
+    ) -> tuple[float, int]:
+        if leg.items is not self._shard:  # a corpus of many shards streams through
+            self._shard, self._items = leg.items, self.place(leg.items)
         starts, rates, queue, totals = map(
-            cuda.to_device, (leg.starts, rates, np.zeros(1, np.int32), np.zeros(2))
+            self.place, (leg.starts, rates, np.zeros(1, np.int32), np.zeros(2))
         )
-        launch = self.kernel[-(-self.workers // WARPS_PER_BLOCK), WARP * WARPS_PER_BLOCK]
-        launch(self.sampler, self.tables, self.scratch, self.tokens, leg.seed, starts, rates, queue, totals)
-        loss, predictions = totals.copy_to_host()
+        launch = kernel[math.ceil(self.count / WARPS_PER_BLOCK), WARP * WARPS_PER_BLOCK]
+        launch(shared, desks, self.count, totals, (self._items, starts, leg.seed, rates, queue))
+        loss, predictions = self.to_host(totals)
         return float(loss), round(predictions)
 
-    def to_host(self, table: Any) -> np.ndarray:
-        return table.copy_to_host()
+
+def _check_fit(job: Job, scratch_bytes: int = 0) -> None:
+    needed = table_bytes(job) + scratch_bytes + 2 * job.items[: SHARD + 2 * MARGIN].nbytes
+    check_fit(job, needed, cuda.current_context().get_memory_info().free, "the GPU")
+
+
+class GpuWord2Vec(FusedWord2Vec):
+    def __init__(self, job: Job, warps: Warps) -> None:
+        super().__init__(job, warps, tile_keeps_pace=not job.config.subwords)
+        shapes = [(warps.count, rows, job.config.dim) for rows in self.desk_rows]
+        _check_fit(job, 4 * sum(map(math.prod, shapes)))
+        self.desks = tuple(cuda.device_array(shape, np.float32) for shape in shapes)
+        self.kernel = word2vec_kernel(job.config.dim, self.rules, self.recipe, self.block_columns)
+
+    def share(self, sampler: Sampler, tables: Tables) -> tuple[Any, ...]:
+        return sampler, tables  # the kernel holds the rules and the recipe
+
+    def paces(self) -> list[np.ndarray]:
+        """Thousands of warps step a frequent row from the same stale value. At full pace it would diverge."""
+        job, inputs = self.job, contention.input_loads(self.job.stream, self.job.lr)
+        if job.bags:  # a staged word holds its steps back while the window passes over it
+            held_back = np.repeat(inputs * job.config.window, np.diff(job.bags.starts))
+            inputs = np.bincount(job.bags.rows, held_back, job.bags.table_rows)
+        outputs = contention.output_loads(job.stream, job.lr)
+        return [contention.paces(loads * (self.workers - 1)) for loads in (inputs, outputs)]
+
+
+def warps_in_flight(job: Job) -> int:
+    """Fewer than the GPU could run, if the corpus or the vocabulary is small."""
+    most = cuda.get_current_device().MULTIPROCESSOR_COUNT * BLOCKS_PER_PROCESSOR * WARPS_PER_BLOCK
+    if job.config.model == "glove":
+        by_vocabulary = len(job.corpus.vocabulary) / GLOVE_WORDS_PER_WARP
+    else:
+        by_vocabulary = contention.windows_at_once(job.stream, job.lr)
+    return max(1, int(min(most, by_vocabulary, len(job.items) / CHUNK / CHUNKS_PER_WARP)))
+
+
+def make_engine(job: Job) -> Engine:
+    warps = Warps(warps_in_flight(job))
+    if job.config.model != "glove":
+        return GpuWord2Vec(job, warps)
+    _check_fit(job)
+    return glove.FusedGlove(job, warps, glove_kernel(job.config.dim))

@@ -7,7 +7,8 @@ import numpy as np
 from numba import cuda
 
 from w2v_paddle.data.walker import Rules, Team
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Device, Tables
+from w2v_paddle.engines.fused.device import Device
+from w2v_paddle.engines.fused.step import BLOCK, Desk, Tables
 
 WARP, ALL_LANES = 32, 0xFFFFFFFF
 SLOTS = 8  # BLOCK, rounded up to a power of two
@@ -41,8 +42,30 @@ def claim(queue: np.ndarray) -> int:
 
 
 @on_device
-def zero() -> np.float32:
-    return f32(0)
+def splat(number: float) -> np.float32:
+    return f32(number)
+
+
+@on_device
+def add_number(column: np.ndarray, row: int, number: np.float32) -> None:
+    cuda.atomic.add(column, (row, 0), number)
+
+
+@on_device
+def total(part: np.float32) -> np.float32:
+    for level in range(5):
+        part += cuda.shfl_xor_sync(ALL_LANES, part, 1 << level)
+    return part
+
+
+@on_device
+def maximum(a: np.float32, b: np.float32) -> np.float32:
+    return a if a > b else b
+
+
+@on_device
+def inverse_root(x: np.float32) -> np.float32:
+    return f32(1) / f32(math.sqrt(x))
 
 
 @on_device
@@ -51,7 +74,7 @@ def own(desk: Desk, row: int) -> int:
 
 
 @on_device
-def fetch_bag(tables: Tables, desk: Desk, word: int, d: int) -> None:
+def fetch(table: np.ndarray, row: int, d: int) -> None:
     """Other warps hide the wait."""
 
 
@@ -66,8 +89,8 @@ def sum_over_lanes(parts: np.ndarray) -> np.float32:
             parts[k] = (high if upper else low) + cuda.shfl_xor_sync(
                 ALL_LANES, low if upper else high, distance
             )
-    total = parts[0] + cuda.shfl_xor_sync(ALL_LANES, parts[0], 2)
-    return total + cuda.shfl_xor_sync(ALL_LANES, total, 1)
+    pair = parts[0] + cuda.shfl_xor_sync(ALL_LANES, parts[0], 2)
+    return pair + cuda.shfl_xor_sync(ALL_LANES, pair, 1)
 
 
 def make_device(dim: int) -> Device:
@@ -147,4 +170,5 @@ def make_device(dim: int) -> Device:
         return loss * abs(sign) * f32(1 / LANES_PER_SLOT)
 
     team = Team(on_device, WARP, lane, vote, sync)
-    return Device(team, WARP, 0, zero, load, store, add, own, fetch_bag, step_block)
+    memory, arithmetic = (load, store, add, add_number, fetch), (total, maximum, inverse_root)
+    return Device(team, WARP, 0, claim, splat, *memory, *arithmetic, own, step_block)

@@ -137,6 +137,15 @@ _define(abs, _llvm_function("fabs"), 1)
 
 
 @intrinsic
+def inverse_root(_: Any, x: Any) -> Any:
+    def generate(code: _Emitter) -> Any:
+        root = _llvm_function("sqrt")(code.builder, code.values[0])
+        return code.builder.fdiv(root.type([1.0] * x.lanes), root, flags=FAST_MATH)
+
+    return x(x), _emit(generate)
+
+
+@intrinsic
 def where_negative(_: Any, x: Any, then: Any, otherwise: Any) -> Any:
     def generate(code: _Emitter) -> Any:
         test, *choices = (code.vectors(k, 1, x.lanes)[0] for k in range(3))

@@ -5,12 +5,13 @@ the two, a block of outputs at a time, and how to read and write a vector's wort
 """
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from w2v_paddle.data import BOUNDARY
-from w2v_paddle.data.walker import Rules, Sampler, Team, make_walker
+from w2v_paddle.data.walker import Rules, Sampler, make_walker
+from w2v_paddle.engines.fused.device import Device
 
 BLOCK = 6  # outputs scored together: a centre and five negatives, and all that AVX2's registers hold
 TILE = 16  # most inputs stepped together; many more, all from one stale output row, would overshoot
@@ -51,28 +52,16 @@ class Desk(NamedTuple):
     shift: int  # ... this many rows further down the table
 
 
-class Device(NamedTuple):
-    team: Team
-    width: int  # columns that one load covers
-    ahead: int  # windows drawn ahead of the one being trained
-    zero: Callable[[], Any]
-    load: Callable[..., Any]
-    store: Callable[..., None]
-    add: Callable[..., None]  # to a row that other workers may be changing
-    own: Callable[[Desk, int], int]  # the row that this worker uses for a word
-    fetch_bag: Callable[..., None]  # start loading the rows of a word's subwords
-    step_block: Callable[..., float]
-
-
 def ring_size(window: int) -> int:
     """A power of two, so that a slot's place in the ring is a mask away."""
     return 1 << (2 * window).bit_length()
 
 
 def make_step(device: Device) -> Callable[..., tuple[float, int]]:
-    team, width, ahead, zero, load, store, add, own, fetch_bag, step_block = device
-    compiled, lanes, lane, _, sync = team
-    keep_words, window_at, draw_outputs, _ = make_walker(team)
+    compiled, lanes, lane, _, sync = device.team
+    keep_words, window_at, draw_outputs, _ = make_walker(device.team)
+    width, ahead, own, step_block = device.width, device.ahead, device.own, device.step_block
+    splat, load, store, add, fetch = device.splat, device.load, device.store, device.add, device.fetch
 
     @compiled
     def ring_row(rules: Rules, desk: Desk, slot: int) -> int:
@@ -84,8 +73,9 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         first, last = tables.bag_starts[word], tables.bag_starts[word + 1]
         share = np.float32(1) / np.float32(last - first)
         for d in range(0, desk.staged.shape[1], width):
-            fetch_bag(tables, desk, upcoming, d)
-            mean = zero()
+            for k in range(tables.bag_starts[upcoming], tables.bag_starts[upcoming + 1]):
+                fetch(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
+            mean = splat(0)
             for k in range(first, last):
                 mean += load(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
             store(desk.staged, row, d, mean * share)
@@ -138,7 +128,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
     ) -> None:
         share = np.float32(1) / np.float32(count)
         for d in range(0, source.shape[1], width):
-            mean = zero()
+            mean = splat(0)
             for j in range(count):
                 x = load(source, desk.inputs[1 + j], d)
                 if recipe.position_weights:
@@ -226,10 +216,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
 
     @compiled
     def train_chunk(
-        sampler: Sampler,
-        rules: Rules,
-        tables: Tables,
-        recipe: Recipe,
+        shared: tuple[Sampler, Rules, Tables, Recipe],
         desk: Desk,
         tokens: np.ndarray,
         seed: int,
@@ -237,6 +224,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         lr: np.float32,
     ) -> tuple[float, int]:
         """Returns this lane's part of the summed loss, and how many predictions were made."""
+        sampler, rules, tables, recipe = shared
         first, last = keep_words(sampler, rules, tokens, seed, start, desk.kept)
         if recipe.position_weights:
             stage_positions(tables, desk)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import job_for, purity, topic_sentences, train
+from planted import WORDS, job_for, purity, topic_sentences, train
 from scipy.sparse import vstack
 
 import w2v_paddle as w2v
@@ -77,7 +77,15 @@ def dense_coals(x):
 def test_weights_and_singular_values_equal_numpys(spilling, settings, formula):
     counting = {"min_count": 1, "sample": 0, "window": 4, "window_shape": "ramp"}
     expected = formula(w2v.cooccurrence(random_sentences(0), **counting)[0].toarray().astype(float))
-    settings = {"model": "svd", "dim": 10, "singular_power": 1, "threads": 2, **counting, **settings}
+    settings = {
+        "model": "svd",
+        "dim": 10,
+        "singular_power": 1,
+        "add_outputs": False,
+        "threads": 2,
+        **counting,
+        **settings,
+    }
     weighted = vstack(list(weighted_blocks(job_for(random_sentences(0), **settings))))
     np.testing.assert_allclose(weighted.toarray(), expected, atol=1e-4)
 
@@ -95,9 +103,9 @@ def test_svd_finds_planted_topics(weighting):
 
 
 def test_glove_finds_planted_topics(backend):
-    vectors = train(
-        model="glove", **backend, epochs=30, **{"batch_size": 32} if backend["engine"] == "paddle" else {}
-    )
+    # GloVe never sees a zero count, so topics must share some words for it to tell them apart.
+    mixed = np.random.default_rng(0).choice(WORDS, (300, 8))
+    vectors = train([*map(str.split, topic_sentences()), *mixed], model="glove", **backend, epochs=30)
     losses, weights = [row["loss"] for row in vectors.trained.history], vectors.trained.weights
     assert purity(vectors) > 0.95 and losses[-1] < losses[0] / 10
     np.testing.assert_array_equal(

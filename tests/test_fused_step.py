@@ -25,6 +25,8 @@ RECIPES = {
     "subwords": {"subwords": True},
     "cbow": {"model": "cbow", "window": 100, "fixed_window": True},
     "cbow_hierarchical_subwords": {"model": "cbow", "loss": "hierarchical", "subwords": True},
+    "dbow": {"model": "doc2vec"},
+    "dm": {"model": "doc2vec", "doc_model": "dm"},
     "cbow_positions": {"model": "cbow", "position_weights": True, "negatives": 7},
 }
 
@@ -52,12 +54,14 @@ def autograd_steps(paddle, job, leg, weights):
     """One step of plain SGD a window, on the summed loss."""
     from w2v_paddle.models import LAYERS
 
-    layer = LAYERS[job.config.model].for_settings(len(WORDS), job.config, job.bags)
+    layer = LAYERS[job.config.model].for_settings(
+        len(WORDS), len(weights["embedding.weight"]), job.config, job.bags
+    )
     layer.set_state_dict(weights)
     optimizer, total, examples = paddle.optimizer.SGD(RATE, parameters=layer.parameters()), 0, 0
     for context, *rest in zip(*windows_of(job.stream, leg)[:4], strict=True):
         context = context[context >= 0]
-        count = context.size if job.config.model == "skipgram" else 1
+        count = 1 if job.config.averages_inputs else context.size
         count *= rest[1].size if job.config.loss == "negative" else 1
         loss = count * layer.window_loss(*(paddle.to_tensor(np.array([part])) for part in (context, *rest)))
         loss.backward()
@@ -75,7 +79,7 @@ def assert_same_step(before, found, expected):
 
 @pytest.mark.parametrize("recipe", RECIPES)
 def test_step_equals_autograd(fused, paddle, recipe):
-    job = job_for([WORDS], **fused, **{"dim": 40, "window": 2} | RECIPES[recipe])
+    job = job_for([WORDS[:1500], WORDS[1500:]], **fused, **{"dim": 40, "window": 2} | RECIPES[recipe])
     leg, before = short_leg(), random_weights(job)
     found, progress = fused_step(job, leg, before)
     expected, loss, examples = autograd_steps(paddle, job, leg, before)

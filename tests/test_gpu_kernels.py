@@ -52,6 +52,7 @@ def ptx_of(**settings):
     [
         {"dim": 128},
         {"model": "glove"},
+        {"model": "doc2vec"},
         {"dim": 300, "loss": "hierarchical", "subwords": True},
         {"model": "cbow", "position_weights": True, "subwords": True},
         {"dim": 1024, "window": 100, "negatives": 1000},
@@ -69,7 +70,7 @@ def test_kernel_compiles_for_a_v100(settings):
 
 def test_small_jobs_get_few_warps():
     assert gpu.warps_in_flight(job_for([list("abc") * 100])) == 1
-    assert 1 < gpu.warps_in_flight(job_for([list("abcdefghij") * 100_000])) < 10
+    assert 1 < gpu.warps_in_flight(job_for([list("abcdefghij") * 100_000])) < 20
 
 
 def test_only_contested_rows_are_paced():

@@ -11,14 +11,16 @@ from w2v_paddle.settings import convert, declaration, read_settings, setting, sp
 
 WORD2VEC = ("skipgram", "cbow")
 COUNTED = ("glove", "svd")
-STEPPED = (*WORD2VEC, "glove")
+WINDOWED = (*WORD2VEC, "doc2vec")
+STEPPED = (*WINDOWED, "glove")
 WITH_NOISE = ("negative", "sampled_softmax")
 PADDLE = ("auto", "paddle")
-POSITION_RATE = float(os.environ.get("PR", 0.1))  # of `lr`: every window steps the position weights
+POSITION_RATE = 0.1  # of `lr`: every window steps the position weights
 
 # Where a choice has other defaults than those declared below.
 DEFAULTS_OF: dict[tuple[str, str], dict[str, Any]] = {
-    ("model", "glove"): {"window": 15, "window_shape": "harmonic", "sample": 0.0, "lr_schedule": "constant"},
+    ("model", "svd"): {"window": 10},
+    ("model", "glove"): {"window": 15, "sample": 0.0, "lr_schedule": "constant"},
     ("loss", "sampled_softmax"): {"negatives": 64},
 }
 
@@ -58,25 +60,30 @@ class Config:
     sample: float | None = setting(None, "subsampling threshold; 0 keeps every token", least=0, most=1)
     sample_rule: Literal["word2vec", "paper"] = setting("word2vec", "whose subsampling formula to use")
     window: int = setting(5, "most context words on each side", least=1, most=100)
-    fixed_window: bool = setting(False, "use the whole window, not a random width from 1 up", model=WORD2VEC)
+    fixed_window: bool = setting(False, "use the whole window, not a random width from 1 up", model=WINDOWED)
     window_shape: Literal["flat", "ramp", "harmonic"] = setting(
-        "ramp", "a word at distance d counts 1, window + 1 - d, or 1 / d", model=COUNTED
+        "harmonic", "a word at distance d counts 1, window + 1 - d, or 1 / d", model=COUNTED
     )
     negatives: int = setting(5, "noise words for each example", least=1, most=100_000, loss=WITH_NOISE)
     noise_power: float = setting(
-        0.75, "draw noise from counts to this power; 0 is uniform", least=-4, most=4, loss=WITH_NOISE
+        0.6, "draw noise from counts to this power; 0 is uniform", least=-4, most=4, loss=WITH_NOISE
     )
 
     # Model
-    model: Literal["skipgram", "cbow", "glove", "svd"] = setting("skipgram", "how vectors are made")
+    model: Literal["skipgram", "cbow", "glove", "svd", "doc2vec"] = setting(
+        "skipgram", "how vectors are made"
+    )
     loss: Literal["negative", "hierarchical", "softmax", "sampled_softmax"] = setting(
-        "negative", "how a prediction is scored", model=WORD2VEC
+        "negative", "how a prediction is scored", model=WINDOWED
     )
     dim: int = setting(100, "numbers in a vector", least=1, most=1024)
     subwords: bool = setting(False, "build words from character n-grams too", model=WORD2VEC)
     min_ngram: int = setting(3, "characters in the shortest n-gram", least=1, most=20, subwords=(True,))
     max_ngram: int = setting(6, "characters in the longest n-gram", least=1, most=20, subwords=(True,))
     position_weights: bool = setting(False, "learn a weight for each place in the window", model=("cbow",))
+    doc_model: Literal["dbow", "dm"] = setting(
+        "dbow", "a document predicts its words alone, or averaged with their contexts", model=("doc2vec",)
+    )
     x_max: float = setting(10.0, "counts from here up get the full weight", above=0, model=("glove",))
     alpha: float = setting(
         0.75, "lower counts weigh (count / x_max) to this power", least=0, model=("glove",)
@@ -85,14 +92,15 @@ class Config:
         "ppmi", "what counts become", model=("svd",)
     )
     smoothing: float = setting(0.75, "power of the contexts' counts", above=0, most=1, weighting=("ppmi",))
-    shift: float = setting(1.0, "its log is taken off each PMI", above=0, weighting=("ppmi",))
+    shift: float = setting(0.4, "its log is taken off each PMI", above=0, weighting=("ppmi",))
     count_cap: float = setting(100.0, "higher counts are cut to this", above=0, weighting=("counts",))
     singular_power: float = setting(
-        0.0, "scale by the singular values to this power", least=0, most=2, model=("svd",)
+        0.25, "scale by the singular values to this power", least=0, most=2, model=("svd",)
     )
     init_scale: float | None = setting(
         None, "start both tables uniform within this distance of zero", above=0, model=STEPPED
     )
+    add_outputs: bool = setting(True, "a vector is the sum of a word's rows in both tables", model=COUNTED)
     subtract_mean: bool = setting(False, "centre the finished vectors on zero")
     unit_length: bool = setting(False, "scale the finished vectors to length one")
 
@@ -110,26 +118,26 @@ class Config:
         "linear", "how the rate falls over the run", model=STEPPED
     )
     optimizer: Literal["sgd", "adam", "adagrad"] = setting(
-        "sgd", "any but sgd needs the paddle engine", model=WORD2VEC
+        "sgd", "any but sgd needs the paddle engine", model=WINDOWED
     )
     batch_size: int | None = setting(None, "examples in a batch", least=1, engine=PADDLE)
     batch_of: Literal["windows", "triples"] = setting(
         "windows",
         "whole windows, or shuffled (target, context, label) triples",
         engine=PADDLE,
-        model=WORD2VEC,
+        model=WINDOWED,
     )
     seed: int = setting(1, "on one CPU thread, the same seed gives the same bytes", least=0, most=2**53)
     held_out: float = setting(
-        0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5, model=WORD2VEC
+        0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5, model=WINDOWED
     )
     patience: int | None = setting(
-        None, "stop after this many epochs with no lower held-out loss", least=1, model=WORD2VEC
+        None, "stop after this many epochs with no lower held-out loss", least=1, model=WINDOWED
     )
     warm_start: Any = setting(
-        None, "start from a run or a vector file; its words stay in the vocabulary", model=WORD2VEC
+        None, "start from a run or a vector file; its words stay in the vocabulary", model=WINDOWED
     )
-    freeze: bool = setting(False, "leave the vectors of warm_start as they are", model=WORD2VEC)
+    freeze: bool = setting(False, "leave the vectors of warm_start as they are", model=WINDOWED)
 
     # The run
     output: str | None = setting(None, "folder for the run; the command uses runs/CORPUS unless set")
@@ -146,6 +154,10 @@ class Config:
     export: tuple[str, ...] = setting((), "formats to write into the run at the end, such as tsv")
 
     given: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
+
+    @property
+    def averages_inputs(self) -> bool:
+        return self.model == "cbow" or (self.model == "doc2vec" and self.doc_model == "dm")
 
     def with_defaults(self) -> "Config":
         """With the defaults of its model and loss."""

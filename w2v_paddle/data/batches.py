@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_paddle.data import CHUNK
+from w2v_paddle.data import BOUNDARY, CHUNK
 from w2v_paddle.data.order import Leg
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.data.walker import THREAD, Rules, Sampler, make_walker
@@ -16,7 +16,7 @@ keep_words, window_at, draw_outputs, draw_noise = make_walker(THREAD)
 
 
 class Windows(NamedTuple):
-    context: np.ndarray  # (windows, words): the words round each centre, in order; -1 pads a short window
+    context: np.ndarray  # (windows, words): the words round each centre, then any document; -1 pads
     before: np.ndarray  # how many of them stand before the centre
     outputs: np.ndarray  # (windows, outputs): the centre and its negatives, or its Huffman path
     signs: np.ndarray  # +1 for an output that should score high, -1 for low, 0 for unused
@@ -45,18 +45,24 @@ def _record(
     tokens: np.ndarray,
     seed: int,
     starts: np.ndarray,
+    documents: np.ndarray,
     kept: np.ndarray,
     into: Windows,
 ) -> int:
     made = 0
-    for start in starts:
+    for chunk, start in enumerate(starts):
         first, last = keep_words(sampler, rules, tokens, seed, start, kept)
+        document = documents[chunk]
         for centre in range(first, last):
             low, high = window_at(rules, seed, start, kept, centre)
-            if low < high:
-                for j in range(2 * rules.window):
+            if kept[centre] == BOUNDARY:
+                document += 1
+            elif low < high or rules.documents:
+                for j in range(into.context.shape[1]):
                     slot = low + j + (low + j >= centre)
                     into.context[made, j] = kept[slot] if slot <= high else -1
+                if rules.documents:
+                    into.context[made, high - low] = document
                 into.before[made] = centre - low
                 draw_outputs(sampler, rules, seed, start, kept, centre, into.outputs, into.signs, made)
                 made += 1
@@ -73,14 +79,16 @@ def windows_of(stream: Stream, leg: Leg) -> Windows:
     """Every window of a leg, in the order that the fused engine trains them."""
     rules, most = stream.rules, leg.starts.size * CHUNK
     into = Windows(
-        np.empty((most, 2 * rules.window), np.int64),
+        np.empty((most, 2 * rules.window + rules.documents), np.int64),
         np.empty(most, np.int64),
         np.empty((most, rules.outputs), np.int64),
         np.empty((most, rules.outputs), np.float32),
         np.empty(0, np.int64),
     )
     kept = np.empty(rules.kept_size, np.int32)
-    made = _record(stream.sampler, rules, leg.items, leg.seed, leg.starts, kept, into)
+    made = _record(
+        stream.sampler, rules, leg.items, leg.seed, leg.starts, stream.document_rows(leg), kept, into
+    )
     return Windows(*(array[:made] for array in into))
 
 

@@ -24,6 +24,7 @@ class Leg(NamedTuple):
     items: np.ndarray
     starts: np.ndarray  # where each chunk starts in `items`
     seed: int
+    origin: int = 0  # where `items` starts in the whole
 
 
 class _Shard(NamedTuple):
@@ -57,12 +58,14 @@ class Order:
         """A shard's held-out chunks, and the rest."""
         shard, random = self._shards[index], self._random(_HELD_OUT, index)
         starts = shard.first + CHUNK * random.permutation(shard.chunks)
-        held_out = Leg(shard.items, starts[: shard.held_out], int(random.integers(2**62)))
+        held_out = Leg(
+            shard.items, starts[: shard.held_out], int(random.integers(2**62)), index * SHARD - shard.first
+        )
         return held_out, held_out._replace(starts=starts[shard.held_out :])
 
     def _shuffle(self, epoch: int, index: int) -> Leg:
         random, (_, whole) = self._random(_CHUNKS, index, epoch), self._split(index)
-        return Leg(whole.items, random.permutation(whole.starts), int(random.integers(2**62)))
+        return whole._replace(starts=random.permutation(whole.starts), seed=int(random.integers(2**62)))
 
     def leg(self, epoch: int, done: int, size: int) -> Leg:
         """Up to `size` chunks: those that follow the first `done` of the epoch."""

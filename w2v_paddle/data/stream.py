@@ -5,9 +5,10 @@ from functools import cached_property
 import numpy as np
 
 from w2v_paddle.config import Config
-from w2v_paddle.data import CHUNK
+from w2v_paddle.data import BOUNDARY, CHUNK
 from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.data.huffman import Paths, huffman_paths
+from w2v_paddle.data.order import Leg
 from w2v_paddle.data.sampling import (
     alias_table,
     as_threshold,
@@ -45,7 +46,20 @@ class Stream:
         paths = huffman_paths(np.maximum(self.word_shares, floor)) if hierarchical else no_paths
         self.sampler = Sampler(as_threshold(np.append(keep, 1)), alias_table(self.noise_shares), *paths)
         outputs = {"negative": 1 + config.negatives, "hierarchical": paths.nodes.shape[1]}.get(config.loss, 1)
-        self.rules = Rules(config.window, config.fixed_window, hierarchical, outputs)
+        self.rules = Rules(
+            config.window, config.fixed_window, hierarchical, config.model == "doc2vec", outputs
+        )
+        self._boundaries = np.flatnonzero(corpus.tokens == BOUNDARY) if self.rules.documents else np.empty(0)
+
+    @property
+    def document_sizes(self) -> np.ndarray:
+        """In tokens, with the boundary; none unless the model has rows for documents."""
+        ends = np.append(self._boundaries + 1, self.words + self._boundaries.size)
+        return np.diff(ends, prepend=0) if self.rules.documents else ends[:0]
+
+    def document_rows(self, leg: Leg) -> np.ndarray:
+        """The input row of the document in which each chunk starts. Those rows follow the words'."""
+        return self.word_shares.size + np.searchsorted(self._boundaries, leg.origin + leg.starts)
 
     @property
     def mean_context(self) -> int:

@@ -26,6 +26,7 @@ class Rules(NamedTuple):
     window: int
     fixed_window: bool
     hierarchical: bool
+    documents: bool  # each sentence has an input row, which joins all its windows
     outputs: int  # for each window: the centre and its negatives, or the longest path
 
     @property

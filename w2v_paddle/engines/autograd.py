@@ -15,7 +15,7 @@ from w2v_paddle.data.batches import (
     window_batches,
 )
 from w2v_paddle.data.order import Leg
-from w2v_paddle.engines.base import Job, Progress, Weights
+from w2v_paddle.engines.base import INPUTS, Job, Progress, Weights
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import import_paddle
 from w2v_paddle.models import LAYERS, WordModel
@@ -38,8 +38,8 @@ class AutogradEngine:
             check_fit(
                 job, 2 * table_bytes(job), paddle.device.cuda.get_device_properties().total_memory, "the GPU"
             )
-        words = len(job.corpus.vocabulary)
-        self.layer = job.layer or LAYERS[self.config.model].for_settings(words, self.config, job.bags)
+        sizes = len(job.corpus.vocabulary), job.shapes[INPUTS][0]
+        self.layer = job.layer or LAYERS[self.config.model].for_settings(*sizes, self.config, job.bags)
         self.layer.to(self.config.device)
         self.batch_size = self.config.batch_size or 1
         self.optimizer = self._make_optimizer()
@@ -112,7 +112,7 @@ class AutogradEngine:
         loss = self.layer.window_loss(
             *map(paddle.to_tensor, [*batch[:4], *(shared if batch.noise.size else [])])
         )
-        predictions = batch.context.size if self.config.model == "skipgram" else len(batch.context)
+        predictions = len(batch.context) if self.config.averages_inputs else batch.context.size
         return loss, predictions * self.job.examples_per_prediction
 
     def _step(self, rate: float) -> None:

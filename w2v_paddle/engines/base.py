@@ -24,6 +24,7 @@ class Job:
     corpus: Corpus
     stream: Stream
     items: np.ndarray  # what an epoch goes over: the corpus's tokens, or GloVe's cells
+    spare_rows: int = 0  # input rows after the words', for documents
     subwords: Subwords | None = None
     bags: Bags | None = None
     frozen: np.ndarray | None = None  # a flag for each input row
@@ -38,7 +39,7 @@ class Job:
     def shapes(self) -> dict[str, tuple[int, int]]:
         config, words = self.config, len(self.corpus.vocabulary)
         shapes = {
-            INPUTS: (self.bags.table_rows if self.bags else words, config.dim),
+            INPUTS: (self.bags.table_rows if self.bags else words + self.spare_rows, config.dim),
             OUTPUTS: (words, config.dim),
         }
         if config.position_weights:

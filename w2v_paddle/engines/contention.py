@@ -18,7 +18,7 @@ def output_loads(stream: Stream, lr: float) -> np.ndarray:
 
 
 def input_loads(stream: Stream, lr: float) -> np.ndarray:
-    return 2 * lr * stream.mean_context * stream.word_shares
+    return 2 * lr * np.append(stream.mean_context * stream.word_shares, stream.document_sizes / stream.words)
 
 
 def windows_at_once(stream: Stream, lr: float) -> float:

@@ -17,7 +17,7 @@ def table_bytes(job: Job) -> int:
         * _COPIES["adagrad" if config.model == "glove" else config.optimizer]
     )
     if config.loss == "softmax":
-        inputs = (config.batch_size or 1) * (2 * config.window if config.model == "skipgram" else 1)
+        inputs = (config.batch_size or 1) * (1 if config.averages_inputs else 2 * config.window)
         floats += len(job.corpus.vocabulary) * (inputs * _SOFTMAX_COPIES + config.dim)
     return 4 * floats
 

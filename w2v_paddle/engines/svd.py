@@ -1,11 +1,11 @@
 """`model: svd`: co-occurrence counts are weighted, and a truncated SVD makes them short."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
-from scipy.sparse.linalg import LinearOperator, svds
+from sklearn.utils.extmath import randomized_svd
 
 from w2v_paddle.config import Config
 from w2v_paddle.data.cooccurrence import MappedMatrix, block_cells, count_blocks
@@ -16,7 +16,10 @@ from w2v_paddle.errors import InputError
 from w2v_paddle.machine import available_memory
 
 SINGULAR_VALUES = "singular_values"
-TOLERANCE = 1e-2
+MOST_THREADS = 8  # each reads the whole matrix
+MOST_CELLS = 2**31 - 1
+# Three rounds score as well as an exact SVD does. A small matrix can afford to come close to it.
+LEAST_ROUNDS, MOST_ROUNDS, CELLS_AFFORDED = 3, 50, 5e7
 
 
 def weigh(
@@ -54,34 +57,44 @@ def weighted_blocks(job: Job) -> Iterator[csr_array]:
     return map_ahead(weighted, counts.blocks(cells), job.config.threads or 1)
 
 
+def _on_threads(matrix: Any, threads: int) -> Any:
+    """The same sparse matrix, whose products share the other factor's columns out. SciPy uses one core."""
+
+    class OnThreads(type(matrix)):  # type: ignore[misc]
+        def __matmul__(self, dense: np.ndarray) -> np.ndarray:
+            return np.hstack(
+                list(map_ahead(matrix.__matmul__, np.array_split(dense, threads, axis=1), threads))
+            )
+
+        def __rmatmul__(self, dense: np.ndarray) -> np.ndarray:
+            return (self.T @ dense.T).T
+
+        @property
+        def T(self) -> Any:
+            return _on_threads(matrix.T, threads)
+
+    return OnThreads(matrix)
+
+
 def factorise(job: Job) -> Weights:
-    config, words, threads = job.config, len(job.corpus.vocabulary), job.config.threads or 1
+    config, words = job.config, len(job.corpus.vocabulary)
     if config.dim >= words:
         raise InputError(
             f"dim is {config.dim}, and the SVD of {words:,} words has {words - 1:,} at most. Lower dim."
         )
-    # ARPACK keeps twice as many vectors as it is asked for, and the results come on top.
+    # The SVD works on several copies of a table.
     check_fit(job, 3 * table_bytes(job), available_memory(), "this machine")
     matrix = MappedMatrix(weighted_blocks(job), words)
     if not matrix.values.size:
         raise InputError("Every weight of the matrix is zero. Lower shift, or set sample to 0.")
-    parts = list(matrix.blocks(min(matrix.values.size / threads, 2**30)))
-    with ThreadPoolExecutor(threads) as pool:
-
-        def times(x: np.ndarray) -> np.ndarray:
-            return np.concatenate(list(pool.map(lambda part: part[1] @ x, parts)))
-
-        def transposed_times(x: np.ndarray) -> np.ndarray:
-            return np.asarray(sum(pool.map(lambda part: (x[part[0]].T @ part[1]).T, parts)))
-
-        operator = LinearOperator(
-            (words, words), times, transposed_times, times, np.float32, transposed_times
+    if matrix.values.size > MOST_CELLS:
+        raise InputError(
+            f"The matrix has over {MOST_CELLS:,} cells. Lower window or max_vocab, or raise shift."
         )
-        start = np.random.default_rng(config.seed).standard_normal(words, np.float32)
-        left, values, right = svds(operator, config.dim, tol=TOLERANCE, v0=start)
-    falling = np.argsort(-values)
-    return {
-        INPUTS: np.ascontiguousarray(left[:, falling] * values[falling] ** config.singular_power),
-        OUTPUTS: np.ascontiguousarray(right[falling].T),
-        SINGULAR_VALUES: values[falling],
-    }
+    rounds = int(np.clip(CELLS_AFFORDED / matrix.values.size, LEAST_ROUNDS, MOST_ROUNDS))
+    whole = _on_threads(matrix.rows(0, words), min(config.threads or 1, MOST_THREADS))
+    left, values, right = randomized_svd(
+        whole, config.dim, n_iter=rounds, transpose=False, random_state=config.seed % 2**32
+    )
+    inputs, outputs = (np.ascontiguousarray(side * values**config.singular_power) for side in (left, right.T))
+    return {INPUTS: inputs, OUTPUTS: outputs, SINGULAR_VALUES: values}

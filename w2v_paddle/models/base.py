@@ -37,7 +37,7 @@ class WordModel(nn.Layer):
         self.trainable_rows: Tensor | None = None  # 0 for a row of `embedding` that is frozen, else 1
 
     @classmethod
-    def for_settings(cls, vocab_size: int, config: Config, bags: Bags | None) -> "WordModel":
+    def for_settings(cls, vocab_size: int, input_rows: int, config: Config, bags: Bags | None) -> "WordModel":
         raise NotImplementedError
 
     def settings(self) -> dict[str, Any]:
@@ -52,7 +52,9 @@ class WordModel(nn.Layer):
         kind = LAYERS.get(trained.settings["model"]) if trained else None
         if trained and kind and issubclass(kind, cls):
             bags = vectors.subwords.bags(vectors.words) if vectors.subwords else None
-            layer = kind.for_settings(len(vectors), configure(**trained.settings), bags)
+            layer = kind.for_settings(
+                len(vectors), len(trained.weights["embedding.weight"]), configure(**trained.settings), bags
+            )
             if layer.state_dict().keys() == trained.weights.keys():
                 layer.set_state_dict({name: np.array(weights) for name, weights in trained.weights.items()})
                 return layer

@@ -31,7 +31,7 @@ class GloVe(WordModel):
         self.bias, self.bias_out = (table(vocab_size, 1, uniform) for _ in range(2))
 
     @classmethod
-    def for_settings(cls, vocab_size: int, config: Config, bags: Bags | None) -> "GloVe":
+    def for_settings(cls, vocab_size: int, input_rows: int, config: Config, bags: Bags | None) -> "GloVe":
         return cls(vocab_size, config.dim, x_max=config.x_max, alpha=config.alpha)
 
     def settings(self) -> dict[str, Any]:

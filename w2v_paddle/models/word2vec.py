@@ -13,7 +13,7 @@ from w2v_paddle.models.base import WordModel, table, with_gradient_of
 from w2v_paddle.text.subwords import Bags
 
 
-def _mean(total: Tensor, count: Any) -> Tensor:
+def mean_of(total: Tensor, count: Any) -> Tensor:
     """Each member takes the mean's whole step, as in word2vec and fastText. Its share scores 4 points less."""
     return with_gradient_of(total / count, total)
 
@@ -29,17 +29,18 @@ class Word2Vec(WordModel):
         *,
         loss: str = "negative",
         bags: Bags | None = None,
+        input_rows: int | None = None,
     ) -> None:
         super().__init__()
         self.loss, self.bags = configure(loss=loss).loss, bags
         uniform = nn.initializer.Uniform(-init_scale, init_scale)
-        self.embedding = table(bags.table_rows if bags else vocab_size, embedding_size, uniform)
+        self.embedding = table(bags.table_rows if bags else input_rows or vocab_size, embedding_size, uniform)
         self.embedding_out = table(vocab_size, embedding_size, uniform)
         if self.loss == "sampled_softmax":
             self.bias = table(vocab_size, 1, nn.initializer.Constant(0))
 
     @classmethod
-    def for_settings(cls, vocab_size: int, config: Config, bags: Bags | None) -> "Word2Vec":
+    def for_settings(cls, vocab_size: int, input_rows: int, config: Config, bags: Bags | None) -> "Word2Vec":
         positions: dict[str, Any] = {"window": config.window} if config.position_weights else {}
         return cls(vocab_size, config.dim, loss=config.loss, bags=bags, **positions)
 
@@ -53,7 +54,7 @@ class Word2Vec(WordModel):
         sizes, members = self.bags.of(words.numpy().ravel())
         owners = paddle.to_tensor(np.repeat(np.arange(sizes.size), sizes))
         totals = paddle.geometric.segment_sum(self.rows(self.embedding, paddle.to_tensor(members)), owners)
-        return _mean(totals, paddle.to_tensor(sizes[:, None], "float32")).reshape([*words.shape, -1])
+        return mean_of(totals, paddle.to_tensor(sizes[:, None], "float32")).reshape([*words.shape, -1])
 
     def inputs(self, context: Tensor, before: Tensor) -> Tensor:
         """(windows, inputs, dim): what predicts each window's centre."""
@@ -80,6 +81,9 @@ class Word2Vec(WordModel):
         # A whole path is one example, whose loss is -log p(centre); each negative is one of its own.
         return loss * outputs.shape[1] if self.loss == "hierarchical" else loss
 
+    def forward(self, *windows: Tensor) -> Any:
+        return self.window_loss(*windows)
+
 
 class SkipGram(Word2Vec):
     """Each word of a window predicts the centre."""
@@ -89,7 +93,7 @@ class SkipGram(Word2Vec):
     def inputs(self, context: Tensor, before: Tensor) -> Tensor:
         return self.encode(context)
 
-    def forward(self, target: Tensor, context: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, target: Tensor, context: Tensor, label: Tensor) -> tuple[Tensor, Tensor]:  # type: ignore[override]
         """The one-pair case: the probability that each pair is real, and the mean cross-entropy."""
         products = self.encode(target.flatten()) * self.rows(self.embedding_out, context.flatten())
         logits = products.sum(axis=1)
@@ -127,7 +131,4 @@ class CBOW(Word2Vec):
         if self.window:
             weights = self.positions(self.window - before.unsqueeze(1) + paddle.arange(context.shape[1]))
             words = words * with_gradient_of(weights, weights * POSITION_RATE)
-        return _mean(words.sum(axis=1, keepdim=True), context.shape[1])
-
-    def forward(self, *windows: Tensor) -> Tensor:
-        return self.window_loss(*windows)
+        return mean_of(words.sum(axis=1, keepdim=True), context.shape[1])

@@ -28,13 +28,16 @@ LEAST_STEPS_AN_EPOCH = 200
 
 def _epochs(corpus: Corpus, at_text8: int) -> int:
     """Less text is worth going over more often, unless every word already occurs often."""
-    epochs = at_text8 * (17e6 / corpus.word_count) ** 0.4 / max(1, typical_count(corpus) / WELL_COVERED)
+    epochs = at_text8 * (17e6 / corpus.word_count) ** 0.3 / max(1, typical_count(corpus) / WELL_COVERED)
     return int(np.clip(round(epochs), 5, 100))
 
 
 def _rate(config: Config, corpus: Corpus) -> float:
     """The rate is set for words that occur a few times. Where there are none, a lower one is more exact."""
-    rate = ADAPTIVE_RATES.get(config.optimizer) or SGD_RATES[config.model, config.loss]
+    rate = (
+        ADAPTIVE_RATES.get(config.optimizer)
+        or SGD_RATES["cbow" if config.averages_inputs else "skipgram", config.loss]
+    )
     return rate / 2 if typical_count(corpus) >= 2 * WELL_COVERED else rate
 
 
@@ -53,7 +56,7 @@ def fit_to_corpus(config: Config, corpus: Corpus, stream: Stream) -> Config:
     if config.model == "glove":
         epochs, lr, batch_size = max(15, _epochs(corpus, 15)), config.lr or GLOVE_RATE, GLOVE_BATCH
     else:
-        epochs, lr = _epochs(corpus, 5), config.lr or _rate(config, corpus)
+        epochs, lr = _epochs(corpus, 10), config.lr or _rate(config, corpus)
         batch_size = _batch_size(config, stream, lr) if config.engine == "paddle" else 0
     batch_size = config.batch_size or batch_size
     return replace(

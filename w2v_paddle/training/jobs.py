@@ -30,7 +30,14 @@ def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None)
     config = replace(config, corpus=corpus.settings["corpus"])
     config = config.adopt(corpus.settings, "the corpus, which is already read")
     stream = Stream(corpus, config)
-    job = Job(fit_to_corpus(config, corpus, stream), corpus, stream, corpus.tokens, layer=layer)
+    job = Job(
+        fit_to_corpus(config, corpus, stream),
+        corpus,
+        stream,
+        corpus.tokens,
+        stream.document_sizes.size,
+        layer=layer,
+    )
     if config.model == "glove":
         from w2v_paddle.data.cells import glove_cells  # SciPy takes a while to import
 

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 
+from w2v_paddle.config import COUNTED
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.run_folder import Trained
@@ -12,8 +13,10 @@ from w2v_paddle.vectors.search import unit
 
 def vectors_of(job: Job, weights: Weights, history: list[dict[str, Any]]) -> Vectors:
     vocabulary, table = job.corpus.vocabulary, weights[INPUTS]
-    matrix, ngrams = (job.bags.means(table), table[len(vocabulary) :]) if job.bags else (table, None)
-    if job.config.model == "glove":
+    matrix, ngrams = (
+        (job.bags.means(table), table[len(vocabulary) :]) if job.bags else (table[: len(vocabulary)], None)
+    )
+    if job.config.model in COUNTED and job.config.add_outputs:
         matrix = matrix + weights[OUTPUTS]
     if job.config.subtract_mean:
         mean = matrix.mean(axis=0, dtype=np.float64).astype(np.float32)

@@ -11,11 +11,10 @@ from typing import Any
 import numpy as np
 
 from w2v_paddle.data import CHUNK
-from w2v_paddle.data.order import Leg
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Engine, Job
 from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
-from w2v_paddle.engines.fused.device import make_worker
+from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.engine import padded_copy, padded_table
 from w2v_paddle.engines.fused.simd import WIDTH, load, splat, store
 from w2v_paddle.engines.fused.step import BLOCK, TILE, Desk, ring_size
@@ -27,7 +26,8 @@ PRIVATE_BYTES = 100e6
 PAIRS_BETWEEN_MERGES = 1e7
 LEAST_MERGES = 8  # an epoch; with fewer, the copies drift apart and accuracy falls
 
-_word2vec_worker = make_worker(CPU, step.make_step(CPU))
+word2vec_chunk = step.make_step(CPU)
+_word2vec_worker = make_worker(CPU, word2vec_chunk)
 _glove_worker = make_worker(CPU, glove.make_step(CPU))
 
 
@@ -73,10 +73,8 @@ class Threads:
     def to_host(self, array: np.ndarray) -> np.ndarray:
         return array
 
-    def run(
-        self, kernel: Any, shared: tuple[Any, ...], desks: Any, leg: Leg, rates: np.ndarray
-    ) -> tuple[float, int]:
-        job = (*leg, rates, np.zeros(1, np.int64))
+    def run(self, kernel: Any, shared: tuple[Any, ...], desks: Any, chunks: Chunks) -> tuple[float, int]:
+        job = chunks, np.zeros(1, np.int64)
         others = [self.pool.submit(kernel, shared, desk, *job) for desk in desks[1:] if kernel.signatures]
         # The caller works too. It makes the first call alone, so that Ctrl-C can stop the compiler.
         results = [kernel(shared, desks[0], *job), *(other.result() for other in others)]
@@ -101,7 +99,7 @@ class CpuWord2Vec(FusedWord2Vec):
             padded_table(1, rules.kept_size)[0].view(np.int32),
             padded_table(*ring).view(np.int32),
             padded_table(*ring),
-            padded_table(1, 1 + 2 * rules.window)[0].view(np.int32),
+            padded_table(1, 2 + 2 * rules.window)[0].view(np.int32),
             padded_table(1, BLOCK * TILE + simd.CACHE_LINE),
             *(padded_table(rows, self.job.config.dim) for rows in self.desk_rows),
             self.hot,
@@ -115,6 +113,9 @@ class CpuWord2Vec(FusedWord2Vec):
         padded = padded_copy(table, self.shifts[-1] + self.hot)
         padded[self.shifts[0] :] = np.tile(padded[: self.hot], (self.workers, 1))
         return padded
+
+    def for_every_copy(self, pace: np.ndarray) -> np.ndarray:
+        return np.append(pace, np.tile(pace[: self.hot], self.workers))
 
     def _merge_part(self, part: int) -> None:
         for name in (INPUTS, OUTPUTS):

@@ -8,7 +8,7 @@ from w2v_paddle.data.walker import THREAD, Rules
 from w2v_paddle.engines.fused import simd
 from w2v_paddle.engines.fused.device import Device
 from w2v_paddle.engines.fused.simd import CACHE_LINE, WIDTH, add, load, splat, store
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Tables
+from w2v_paddle.engines.fused.step import BLOCK, Desk, Recipe, Tables
 from w2v_paddle.jit import inline
 
 AHEAD = 2
@@ -67,6 +67,7 @@ def miss_and_loss(margin: Any) -> tuple[Any, Any]:
 def step_block(
     tables: Tables,
     rules: Rules,
+    recipe: Recipe,
     desk: Desk,
     source: np.ndarray,
     begin: int,
@@ -74,7 +75,6 @@ def step_block(
     centre: int,
     block: int,
     lr: np.float32,
-    in_place: bool,
 ) -> float:
     """Score `size` inputs against a block of outputs, step the outputs, and return the summed loss."""
     out, inputs, errors = tables.embedding_out, desk.inputs[begin:], desk.errors
@@ -105,12 +105,13 @@ def step_block(
             row, error = inputs[np.uint64(j)], splat(block_of(errors, 0, BLOCK * j))
             x = load(source, row, d)
             changes = simd.multiply_add(x, error, changes)
-            if in_place:
+            if recipe.in_place:
                 store(source, row, d, simd.combine(error, outputs, x))
             else:
                 so_far = load(desk.steps, j, d) if block else zeros[0]
                 store(desk.steps, j, d, simd.combine(error, outputs, so_far))
-        add(out, rows, d, changes)
+        if recipe.steps_outputs:
+            add(out, rows, d, changes)
     return simd.total(loss)
 
 

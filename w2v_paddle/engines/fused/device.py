@@ -5,7 +5,6 @@ from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
-from w2v_paddle.data.order import Leg
 from w2v_paddle.data.walker import Team
 
 
@@ -29,6 +28,16 @@ class Device(NamedTuple):
     step_block: Callable[..., float]
 
 
+class Chunks(NamedTuple):
+    """A leg, with what else a kernel needs to know of each chunk."""
+
+    items: np.ndarray
+    seed: int
+    starts: np.ndarray
+    documents: np.ndarray
+    rates: np.ndarray
+
+
 class Workers(Protocol):
     """Threads or warps, as Python sees them."""
 
@@ -39,9 +48,7 @@ class Workers(Protocol):
 
     def to_host(self, array: Any) -> np.ndarray: ...
 
-    def run(
-        self, kernel: Any, shared: tuple[Any, ...], desks: Any, leg: Leg, rates: np.ndarray
-    ) -> tuple[float, int]:
+    def run(self, kernel: Any, shared: tuple[Any, ...], desks: Any, chunks: Chunks) -> tuple[float, int]:
         """Train on a leg, and return the summed loss and the number of predictions."""
 
 
@@ -51,19 +58,12 @@ def make_worker(
     claim = device.claim
 
     @device.team.compile
-    def take_chunks(
-        shared: Any,
-        desk: Any,
-        items: np.ndarray,
-        starts: np.ndarray,
-        seed: int,
-        rates: np.ndarray,
-        queue: np.ndarray,
-    ) -> tuple[float, int]:
+    def take_chunks(shared: Any, desk: Any, chunks: Chunks, queue: np.ndarray) -> tuple[float, int]:
+        items, seed, starts, documents, rates = chunks
         loss, predictions = 0.0, 0  # float64: a float32 total would stop growing
         k = claim(queue)
         while k < starts.size:
-            summed, made = train_chunk(shared, desk, items, seed, starts[k], rates[k])
+            summed, made = train_chunk(shared, desk, items, seed, starts[k], documents[k], rates[k])
             loss, predictions, k = loss + np.float64(summed), predictions + made, claim(queue)
         return loss, predictions
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from w2v_paddle.data.order import Leg
 from w2v_paddle.engines.base import Job, Progress, Weights
-from w2v_paddle.engines.fused.device import Workers
+from w2v_paddle.engines.fused.device import Chunks, Workers
 
 LINE = 16  # floats in a cache line
 
@@ -50,7 +50,8 @@ class FusedEngine:
         return min(steps_wanted, max(self.workers, int(size)))
 
     def train(self, leg: Leg, rates: np.ndarray, skip: int) -> Iterator[Progress]:
-        loss, predictions = self.crew.run(self.kernel, self.shared, self.desks, leg, rates)
+        chunks = Chunks(leg.items, leg.seed, leg.starts, self.job.stream.document_rows(leg), rates)
+        loss, predictions = self.crew.run(self.kernel, self.shared, self.desks, chunks)
         self.after_leg()
         yield Progress(loss, predictions * self.job.examples_per_prediction, leg.starts.size, 1)
 

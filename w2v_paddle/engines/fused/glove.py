@@ -59,7 +59,13 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
 
     @compiled
     def train_chunk(
-        sides: tuple[Side, Side], desk: Any, cells: np.ndarray, seed: int, start: int, lr: np.float32
+        sides: tuple[Side, Side],
+        desk: Any,
+        cells: np.ndarray,
+        seed: int,
+        start: int,
+        document: int,
+        lr: np.float32,
     ) -> tuple[float, int]:
         words, contexts = sides
         loss, stop = np.float32(0), min(start + CHUNK, cells.shape[0])

@@ -8,12 +8,12 @@ import numpy as np
 from numba import cuda
 
 from w2v_paddle.data import CHUNK
-from w2v_paddle.data.order import MARGIN, SHARD, Leg
+from w2v_paddle.data.order import MARGIN, SHARD
 from w2v_paddle.data.walker import Rules, Sampler
 from w2v_paddle.engines import contention
 from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.fused import glove, step
-from w2v_paddle.engines.fused.device import make_worker
+from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, on_device, sync
 from w2v_paddle.engines.fused.step import Desk, Recipe, Tables
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
@@ -36,10 +36,12 @@ def word2vec_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) 
     """Rules and recipe are constants of the kernel, so that the branches for other models drop out."""
     device = make_device(dim)
     take_chunks = make_worker(device, step.make_step(device))
-    kept_size, inputs_size = rules.kept_size, 1 + 2 * rules.window
+    kept_size, inputs_size = rules.kept_size, 2 + 2 * rules.window
 
     @cuda.jit(fastmath=True)
-    def train(shared: Any, desks: Any, workers: int, totals: np.ndarray, job: Any) -> None:
+    def train(
+        shared: Any, desks: Any, workers: int, chunks: Chunks, queue: np.ndarray, totals: np.ndarray
+    ) -> None:
         kept = cuda.shared.array((WARPS_PER_BLOCK, kept_size), np.int32)
         outputs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.int32)
         signs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.float32)
@@ -54,7 +56,7 @@ def word2vec_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) 
         near = kept[here], outputs[here], signs[here], inputs[here], signs[here]  # errors stay in registers
         far = desks[0][me], desks[1][me], desks[2][me], desks[3][me]
         desk = Desk(*(near + far + (0, 0)))
-        _report(totals, take_chunks((shared[0], rules, shared[1], recipe), desk, *job))
+        _report(totals, take_chunks((shared[0], rules, shared[1], recipe), desk, chunks, queue))
 
     return train
 
@@ -65,9 +67,11 @@ def glove_kernel(dim: int) -> Any:
     take_chunks = make_worker(device, glove.make_step(device))
 
     @cuda.jit(fastmath=True)
-    def train(shared: Any, desks: Any, workers: int, totals: np.ndarray, job: Any) -> None:
+    def train(
+        shared: Any, desks: Any, workers: int, chunks: Chunks, queue: np.ndarray, totals: np.ndarray
+    ) -> None:
         if cuda.grid(1) // WARP < workers:
-            _report(totals, take_chunks(shared, desks, *job))
+            _report(totals, take_chunks(shared, desks, chunks, queue))
 
     return train
 
@@ -83,16 +87,13 @@ class Warps:
     def to_host(self, array: Any) -> np.ndarray:
         return array.copy_to_host()
 
-    def run(
-        self, kernel: Any, shared: tuple[Any, ...], desks: Any, leg: Leg, rates: np.ndarray
-    ) -> tuple[float, int]:
-        if leg.items is not self._shard:  # a corpus of many shards streams through
-            self._shard, self._items = leg.items, self.place(leg.items)
-        starts, rates, queue, totals = map(
-            self.place, (leg.starts, rates, np.zeros(1, np.int32), np.zeros(2))
-        )
+    def run(self, kernel: Any, shared: tuple[Any, ...], desks: Any, chunks: Chunks) -> tuple[float, int]:
+        if chunks.items is not self._shard:  # a corpus of many shards streams through
+            self._shard, self._items = chunks.items, self.place(chunks.items)
+        placed = Chunks(self._items, chunks.seed, *map(self.place, chunks[2:]))
+        queue, totals = self.place(np.zeros(1, np.int32)), self.place(np.zeros(2))
         launch = kernel[math.ceil(self.count / WARPS_PER_BLOCK), WARP * WARPS_PER_BLOCK]
-        launch(shared, desks, self.count, totals, (self._items, starts, leg.seed, rates, queue))
+        launch(shared, desks, self.count, placed, queue, totals)
         loss, predictions = self.to_host(totals)
         return float(loss), round(predictions)
 

@@ -8,7 +8,7 @@ from numba import cuda
 
 from w2v_paddle.data.walker import Rules, Team
 from w2v_paddle.engines.fused.device import Device
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Tables
+from w2v_paddle.engines.fused.step import BLOCK, Desk, Recipe, Tables
 
 WARP, ALL_LANES = 32, 0xFFFFFFFF
 SLOTS = 8  # BLOCK, rounded up to a power of two
@@ -116,6 +116,7 @@ def make_device(dim: int) -> Device:
     def step_block(
         tables: Tables,
         rules: Rules,
+        recipe: Recipe,
         desk: Desk,
         source: np.ndarray,
         begin: int,
@@ -123,7 +124,6 @@ def make_device(dim: int) -> Device:
         centre: int,
         block: int,
         lr: np.float32,
-        in_place: bool,
     ) -> np.float32:
         outputs, changes = cuda.local.array((BLOCK, per_lane), f32), cuda.local.array((BLOCK, per_lane), f32)
         x, step = cuda.local.array(per_lane, f32), cuda.local.array(per_lane, f32)
@@ -139,7 +139,7 @@ def make_device(dim: int) -> Device:
             row = desk.inputs[begin + j]
             for v in range(per_lane):
                 x[v] = load(source, row, v * WARP)
-                step[v] = load(desk.steps, j, v * WARP) if block and not in_place else f32(0)
+                step[v] = load(desk.steps, j, v * WARP) if block and not recipe.in_place else f32(0)
             for k in range(SLOTS):
                 scores[k] = 0
             for k in range(BLOCK):
@@ -154,15 +154,15 @@ def make_device(dim: int) -> Device:
                 for v in range(per_lane):
                     step[v] += error * outputs[k, v]
                     changes[k, v] += error * x[v]
-            pace = tables.pace[row] if in_place else f32(1)
+            pace = tables.pace[row] if recipe.in_place else f32(1)
             for v in range(per_lane):
-                if in_place:
+                if recipe.in_place:
                     add(source, row, v * WARP, step[v] * pace)
                 else:
                     store(desk.steps, j, v * WARP, step[v])
 
         for k in range(BLOCK):
-            if desk.signs[0, block + k] != 0:
+            if recipe.steps_outputs and desk.signs[0, block + k] != 0:
                 row = desk.outputs[0, block + k]
                 pace = tables.pace_out[row]
                 for v in range(per_lane):

@@ -34,6 +34,7 @@ class Recipe(NamedTuple):
     in_place: bool  # a tile may step its inputs itself, as no further block, mean or pace lies between
     position_rate: float
     position_pace: float
+    steps_outputs: bool  # all but doc2vec's inference
 
 
 class Desk(NamedTuple):
@@ -137,37 +138,54 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
             store(desk.mean, 0, d, mean * share)
 
     @compiled
-    def pace_of(tables: Tables, recipe: Recipe, word: int) -> np.float32:
+    def pace_of(tables: Tables, recipe: Recipe, row: int) -> np.float32:
         # Subwords are paced as they leave the ring.
-        return np.float32(1) if recipe.subwords else tables.pace[word]
+        return np.float32(1) if recipe.subwords else tables.pace[row]
 
     @compiled
     def step_context(
-        tables: Tables,
-        rules: Rules,
-        recipe: Recipe,
-        desk: Desk,
-        source: np.ndarray,
-        low: int,
-        count: int,
-        before: int,
+        tables: Tables, rules: Rules, recipe: Recipe, desk: Desk, source: np.ndarray, count: int, before: int
     ) -> None:
         """Each word of the context takes the step of their mean."""
+        position_rate = np.float32(recipe.position_rate)
         for j in range(count):
-            row, pace = desk.inputs[1 + j], pace_of(tables, recipe, desk.kept[low + j + (j >= before)])
+            row = desk.inputs[1 + j]
+            pace = pace_of(tables, recipe, row)
+            if pace == 0 and not recipe.position_weights:
+                continue  # a frozen row is not written, so threads can share it
             for d in range(0, source.shape[1], width):
                 step = load(desk.steps, 0, d)
                 if recipe.position_weights:
                     position = position_row(rules, desk, j - before)
                     weights = load(desk.staged, position, d)
-                    store(
-                        desk.staged,
-                        position,
-                        d,
-                        weights + step * load(source, row, d) * np.float32(recipe.position_rate),
-                    )
+                    store(desk.staged, position, d, weights + step * load(source, row, d) * position_rate)
                     step *= weights
                 add(source, row, d, step * pace)
+
+    @compiled
+    def step_inputs(
+        tables: Tables, recipe: Recipe, desk: Desk, source: np.ndarray, begin: int, size: int
+    ) -> None:
+        for j in range(size):
+            row = desk.inputs[begin + j]
+            pace = pace_of(tables, recipe, row)
+            for d in range(0, source.shape[1], width):
+                add(source, row, d, load(desk.steps, j, d) * pace)
+
+    @compiled
+    def list_inputs(
+        rules: Rules, recipe: Recipe, desk: Desk, low: int, centre: int, high: int, document: int
+    ) -> int:
+        """inputs[0] is always 0, the row of CBOW's mean. The window's rows follow it."""
+        for j in range(lane(), high - low, lanes):
+            slot = low + j + (low + j >= centre)
+            desk.inputs[1 + j] = (
+                ring_row(rules, desk, slot) if recipe.subwords else own(desk, desk.kept[slot])
+            )
+        if rules.documents:
+            desk.inputs[1 + high - low] = document
+        sync()
+        return high - low + rules.documents
 
     @compiled
     def train_window(
@@ -175,21 +193,12 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         rules: Rules,
         recipe: Recipe,
         desk: Desk,
-        low: int,
         centre: int,
-        high: int,
+        count: int,
+        before: int,
         lr: np.float32,
     ) -> tuple[float, int]:
-        count, before = high - low, centre - low
         source = desk.staged if recipe.subwords else tables.embedding
-        for j in range(lane(), count, lanes):
-            slot = low + j + (j >= before)
-            desk.inputs[1 + j] = (
-                ring_row(rules, desk, slot) if recipe.subwords else own(desk, desk.kept[slot])
-            )
-        sync()
-
-        # inputs[0] is always 0: the row of CBOW's mean.
         tile_rows, first, last = (desk.mean, 0, 1) if recipe.cbow else (source, 1, 1 + count)
         if recipe.cbow:
             average(rules, recipe, desk, source, count, before)
@@ -199,19 +208,11 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
             for block in range(0, rules.outputs, BLOCK):
                 if rules.hierarchical and desk.signs[drawn, block] == 0:
                     break
-                loss += step_block(
-                    tables, rules, desk, tile_rows, begin, size, centre, block, lr, recipe.in_place
-                )
+                loss += step_block(tables, rules, recipe, desk, tile_rows, begin, size, centre, block, lr)
             if recipe.cbow:
-                step_context(tables, rules, recipe, desk, source, low, count, before)
+                step_context(tables, rules, recipe, desk, source, count, before)
             elif not recipe.in_place:
-                for j in range(begin - 1, begin - 1 + size):
-                    row, pace = (
-                        desk.inputs[1 + j],
-                        pace_of(tables, recipe, desk.kept[low + j + (j >= before)]),
-                    )
-                    for d in range(0, source.shape[1], width):
-                        add(source, row, d, load(desk.steps, 1 + j - begin, d) * pace)
+                step_inputs(tables, recipe, desk, source, begin, size)
         return loss, last - first
 
     @compiled
@@ -221,6 +222,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         tokens: np.ndarray,
         seed: int,
         start: int,
+        document: int,
         lr: np.float32,
     ) -> tuple[float, int]:
         """Returns this lane's part of the summed loss, and how many predictions were made."""
@@ -240,8 +242,13 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
                 )
             if first <= centre < last:
                 low, high = window_at(rules, seed, start, desk.kept, centre)
-                if low < high:
-                    window_loss, made = train_window(tables, rules, recipe, desk, low, centre, high, lr)
+                if desk.kept[centre] == BOUNDARY:
+                    document += 1
+                elif low < high or rules.documents:
+                    count = list_inputs(rules, recipe, desk, low, centre, high, document)
+                    window_loss, made = train_window(
+                        tables, rules, recipe, desk, centre, count, centre - low, lr
+                    )
                     loss, predictions = loss + window_loss, predictions + made
             sync()
         if recipe.position_weights:

@@ -18,10 +18,10 @@ class FusedWord2Vec(FusedEngine):
         """`tile_keeps_pace`: whether the device's tile would step the inputs at their right pace."""
         super().__init__(job, crew)
         config, stream, self.rules = job.config, job.stream, job.stream.rules
-        cbow = config.model == "cbow"
+        cbow = config.averages_inputs
         in_place = tile_keeps_pace and not cbow and self.rules.outputs <= BLOCK
         self.recipe = Recipe(
-            cbow, config.subwords, config.position_weights, in_place, POSITION_RATE, 1 / crew.count
+            cbow, config.subwords, config.position_weights, in_place, POSITION_RATE, 1 / crew.count, True
         )
         self.block_columns = -(-self.rules.outputs // BLOCK) * BLOCK
         self.work_in_a_chunk = (
@@ -44,6 +44,9 @@ class FusedWord2Vec(FusedEngine):
     def pad(self, name: str, table: np.ndarray) -> np.ndarray:
         return padded_copy(table)
 
+    def for_every_copy(self, pace: np.ndarray) -> np.ndarray:
+        return pace
+
     def share(self, sampler: Sampler, tables: Tables) -> tuple[Any, ...]:
         return sampler, self.rules, tables, self.recipe
 
@@ -58,7 +61,7 @@ class FusedWord2Vec(FusedEngine):
             self.tables[INPUTS],
             self.tables[OUTPUTS],
             self.tables.get(POSITIONS, self.tables[OUTPUTS]),
-            place((pace if frozen is None else pace * ~frozen).astype(np.float32)),
+            place(self.for_every_copy(pace if frozen is None else pace * ~frozen).astype(np.float32)),
             place(pace_out.astype(np.float32)),
             place(bags.starts if bags else np.zeros(1, np.int64)),
             place(bags.rows if bags else np.zeros(1, np.int32)),

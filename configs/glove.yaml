@@ -1,0 +1,5 @@
+# GloVe with the settings of Stanford's demo: window 15, x_max 10, 15 epochs.
+corpus: text8
+output: runs/glove
+model: glove
+probes: [china, one, computer]

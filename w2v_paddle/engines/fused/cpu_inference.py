@@ -1,0 +1,70 @@
+"""doc2vec's inference: the training step on one text at a time, with only that text's row free to move."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from w2v_paddle.data import CHUNK
+from w2v_paddle.data.parallel import map_ahead
+from w2v_paddle.engines.base import INPUTS, Job, Weights
+from w2v_paddle.engines.fused.cpu import CpuWord2Vec, Threads, word2vec_chunk
+from w2v_paddle.engines.fused.step import Desk
+from w2v_paddle.jit import kernel
+
+TEXTS_AT_A_TIME = 64  # between chances to stop at Ctrl-C
+ROWS_APART = 4  # so that threads' rows share no cache line, nor its neighbour
+
+
+@kernel
+def _infer(
+    shared: Any,
+    desk: Desk,
+    ids: np.ndarray,
+    starts: np.ndarray,
+    rates: np.ndarray,
+    row: int,
+    into: np.ndarray,
+) -> None:
+    embedding = shared[2].embedding
+    for text in range(starts.size - 1):
+        tokens = ids[starts[text] : starts[text + 1]]
+        embedding[row] = 0
+        for epoch in range(rates.size):
+            for start in range(0, tokens.size, CHUNK):
+                word2vec_chunk(shared, desk, tokens, 1000 * epoch, start, row, rates[epoch])
+        for d in range(into.shape[1]):
+            into[text, d] = embedding[row, d]
+
+
+def infer_rows(job: Job, weights: Weights, ids: np.ndarray, starts: np.ndarray, epochs: int) -> np.ndarray:
+    config, words = job.config, len(job.corpus.vocabulary)
+    threads = Threads(config.threads or 1)
+    spare = np.zeros((ROWS_APART * threads.count, config.dim), np.float32)
+    engine = CpuWord2Vec(
+        replace(job, spare_rows=len(spare), frozen=np.arange(words + len(spare)) < words), threads
+    )
+    engine.recipe = engine.recipe._replace(steps_outputs=False)
+    if config.doc_model == "dbow":  # its words predict on their own, so they have no say in a text's row
+        engine.rules = engine.rules._replace(window=0)
+    engine.load((weights | {INPUTS: np.vstack([weights[INPUTS], spare])}).items(), {})
+
+    rates = np.linspace(job.lr, 0, epochs, endpoint=False, dtype=np.float32)
+    rows, free = np.empty((starts.size - 1, config.dim), np.float32), list(enumerate(engine.desks))
+
+    def infer_some(first: int) -> None:
+        worker, desk = free.pop()
+        last = first + TEXTS_AT_A_TIME
+        _infer(
+            engine.shared,
+            desk,
+            ids,
+            starts[first : last + 1],
+            rates,
+            words + ROWS_APART * worker,
+            rows[first:last],
+        )
+        free.append((worker, desk))
+
+    list(map_ahead(infer_some, range(0, len(rows), TEXTS_AT_A_TIME), threads.count))
+    return rows

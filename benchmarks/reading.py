@@ -10,27 +10,19 @@ import bz2
 import json
 import os
 import tempfile
-import time
 from pathlib import Path
 
-import numpy as np
+from common import Table, data, in_lines, seconds_of, wiki17m
 from gensim.models import Word2Vec
 
 from w2v_paddle.config import configure
 from w2v_paddle.data.corpus import read_corpus
 
 
-def in_lines(text, words):
-    """The same bytes, with every so many spaces turned into a line break."""
-    characters = np.frombuffer(text, np.uint8).copy()
-    characters[np.flatnonzero(characters == ord(" "))[words::words]] = ord("\n")
-    return characters.tobytes()
-
-
-def corpora(data):
-    clean = bz2.decompress((data / "corpora/wiki17m.txt.bz2").read_bytes())
+def corpora():
+    clean = wiki17m()
     yield "clean text", in_lines(clean, 1000)
-    with bz2.open(data / "categories/wiki.jsonl.bz2") as articles:
+    with bz2.open(data("categories/wiki.jsonl.bz2")) as articles:
         prose = "".join(json.loads(article)["text"] + "\n" for article in articles).encode()
     yield "raw prose", prose * (len(clean) // len(prose))
     yield "two-word lines", in_lines(clean, 2)
@@ -38,9 +30,7 @@ def corpora(data):
 
 def seconds(work, *arguments):
     with tempfile.TemporaryDirectory() as os.environ["W2V_CACHE"]:
-        began = time.perf_counter()
-        work(*arguments)
-        return time.perf_counter() - began
+        return seconds_of(lambda: work(*arguments))[0]
 
 
 def ours(path, threads):
@@ -56,24 +46,17 @@ def main():
     parser.add_argument("--threads", type=int, default=2)
     parser.add_argument("--repeats", type=int, default=3)
     args = parser.parse_args()
-    if "W2V_DATA" not in os.environ:
-        parser.error("set W2V_DATA to the folder of real data")
-
-    print("| Corpus | MB | w2v_paddle, s | gensim, s | Times gensim's speed | Time per byte, clean = 1 |")
-    print("| --- | --- | --- | --- | --- | --- |")
-    clean_pace = None
+    clean_pace, table = None, Table()
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "corpus.txt")
-        for name, text in corpora(Path(os.environ["W2V_DATA"])):
+        for name, text in corpora():
             size = path.write_bytes(text)
             own, peer = (
                 min(seconds(work, path, args.threads) for _ in range(args.repeats)) for work in (ours, gensim)
             )
             clean_pace = clean_pace or own / size
-            print(
-                f"| {name} | {size / 1e6:.0f} | {own:.2f} | {peer:.2f} | {peer / own:.1f} "
-                f"| {own / size / clean_pace:.2f} |"
-            )
+            times = {"w2v_paddle, s": f"{own:.2f}", "gensim, s": f"{peer:.2f}", "Ratio": f"{peer / own:.1f}"}
+            table.add({"Corpus": name, **times, "Time per byte, clean = 1": f"{own / size / clean_pace:.2f}"})
 
 
 if __name__ == "__main__":

@@ -12,7 +12,8 @@ import numpy as np
 
 import w2v_paddle as w2v
 from w2v_paddle.config import configure
-from w2v_paddle.data.corpus import BOUNDARY, read_corpus
+from w2v_paddle.data import BOUNDARY
+from w2v_paddle.data.corpus import read_corpus
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.senses import senses
 

@@ -12,12 +12,13 @@ WORDS = ["".join(letters) for letters in np.random.default_rng(0).choice(list("a
 TOPIC_OF = {word: index // WORDS_A_TOPIC for index, word in enumerate(WORDS)}
 
 
-def topic_sentences(count=1500, seed=0):
-    """Each sentence draws its eight words from one topic."""
+def topic_sentences(count=1500, seed=0, strays=0):
+    """Each sentence draws its eight words from one topic, but for a share of strays."""
     random = np.random.default_rng(seed)
     ids = random.integers(TOPICS, size=(count, 1)) * WORDS_A_TOPIC + random.integers(
         WORDS_A_TOPIC, size=(count, 8)
     )
+    ids = np.where(random.random(ids.shape) < strays, random.integers(len(WORDS), size=ids.shape), ids)
     return [" ".join(WORDS[index] for index in row) for row in ids]
 
 

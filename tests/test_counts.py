@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from planted import WORDS, job_for, purity, topic_sentences, train
+from planted import job_for, purity, topic_sentences, train
 from scipy.sparse import vstack
 
 import w2v_paddle as w2v
@@ -104,8 +104,7 @@ def test_svd_finds_planted_topics(weighting):
 
 def test_glove_finds_planted_topics(backend):
     # GloVe never sees a zero count, so topics must share some words for it to tell them apart.
-    mixed = np.random.default_rng(0).choice(WORDS, (300, 8))
-    vectors = train([*map(str.split, topic_sentences()), *mixed], model="glove", **backend, epochs=30)
+    vectors = train(topic_sentences(strays=0.2), model="glove", **backend, epochs=30)
     losses, weights = [row["loss"] for row in vectors.trained.history], vectors.trained.weights
     assert purity(vectors) > 0.95 and losses[-1] < losses[0] / 10
     np.testing.assert_array_equal(

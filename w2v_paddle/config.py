@@ -120,7 +120,9 @@ class Config:
     optimizer: Literal["sgd", "adam", "adagrad"] = setting(
         "sgd", "any but sgd needs the paddle engine", model=WINDOWED
     )
-    batch_size: int | None = setting(None, "examples in a batch", least=1, engine=PADDLE)
+    batch_size: int | None = setting(
+        None, "windows, triples or GloVe cells in a batch", least=1, engine=PADDLE
+    )
     batch_of: Literal["windows", "triples"] = setting(
         "windows",
         "whole windows, or shuffled (target, context, label) triples",

@@ -116,8 +116,9 @@ def window_batches(stream: Stream, leg: Leg, size: int) -> list[Windows]:
     shared = stream.config.negatives if stream.config.loss == "sampled_softmax" else 0
     noise = np.empty((len(groups), shared), np.int64)
     _fill_with_noise(stream.sampler, random.integers(2**62), noise.reshape(-1))
+    context, before, outputs, signs, _ = windows
     batches = [
-        Windows(windows.context[rows, :width], *(array[rows] for array in windows[1:4]), drawn)
+        Windows(context[rows, :width], before[rows], outputs[rows], signs[rows], drawn)
         for (width, rows), drawn in zip(groups, noise, strict=True)
     ]
     return [batches[k] for k in random.permutation(len(batches))]

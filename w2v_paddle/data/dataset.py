@@ -13,7 +13,8 @@ from w2v_paddle.data.order import Order
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.errors import import_paddle
 
-paddle = import_paddle()
+import_paddle()
+import paddle  # noqa: E402
 
 
 class TripleDataset(paddle.io.IterableDataset):

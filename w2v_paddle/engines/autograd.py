@@ -51,18 +51,7 @@ class AutogradEngine:
     def _make_optimizer(self) -> Any:
         options = {"learning_rate": 0.0, "parameters": self.layer.parameters()}
         if self.config.model == "glove":
-            # The textbook's AdaGrad comes to GloVe's own at a rate of 1, with sums that start at 1 / lr².
-            layer, rate = self.layer, {"learning_rate": 1 / self.job.lr}
-            vectors = {"params": [layer.embedding.weight, layer.embedding_out.weight], **rate}
-            rest = {
-                "params": [p for p in layer.parameters() if all(p is not v for v in vectors["params"])],
-                **rate,
-            }
-            groups = [
-                vectors | {"initial_accumulator_value": self.job.lr**-2},
-                rest | {"initial_accumulator_value": 1},
-            ]
-            return paddle.optimizer.Adagrad(0.0, parameters=groups)
+            return self.layer.adagrad(self.job.lr)
         if self.config.optimizer == "adam":  # lazy: only the rows in the batch move
             return paddle.optimizer.Adam(lazy_mode=True, **options)
         if self.config.optimizer == "adagrad":
@@ -75,7 +64,7 @@ class AutogradEngine:
             parameters[name].set_value(np.array(table))
         if optimizer:
             # Paddle makes its state at the first step, under names that differ from process to process.
-            sum(parameter.sum() for parameter in self.layer.parameters()).backward()
+            paddle.add_n([parameter.sum() for parameter in self.layer.parameters()]).backward()
             self._step(0)
             for index, tensor in enumerate(self.optimizer.state_dict().values()):
                 tensor.set_value(np.array(optimizer[str(index)]))

@@ -43,3 +43,13 @@ class GloVe(WordModel):
         biases = (self.rows(self.bias, word) + self.rows(self.bias_out, context)).flatten()
         weights = paddle.clip(count / self.x_max, max=1) ** self.alpha
         return (0.5 * weights * (products + biases - count.log()) ** 2).mean()
+
+    def adagrad(self, lr: float) -> paddle.optimizer.Adagrad:
+        """The textbook's AdaGrad comes close to GloVe's own at a rate of 1, with sums that start at 1 / lr²."""
+        vectors = [self.embedding.weight, self.embedding_out.weight]
+        others = [weight for weight in self.parameters() if not any(weight is known for known in vectors)]
+        groups = [
+            {"params": weights, "learning_rate": 1 / lr, "initial_accumulator_value": start}
+            for weights, start in ((vectors, lr**-2), (others, 1.0))
+        ]
+        return paddle.optimizer.Adagrad(lr, parameters=groups)

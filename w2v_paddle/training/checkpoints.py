@@ -93,7 +93,9 @@ def open_resumed(config: Config) -> tuple[Config, Resumed | None]:
     if (resumed := _last_save(Path(config.output))) is None:
         note(f"{config.output} has no checkpoint yet, so training starts from the beginning")
         return config, None
-    saved = {name: declared.default for name, declared in SETTINGS.items() if name not in _OF_THIS_COMMAND}
+    saved: dict[str, Any] = {
+        name: declared.default for name, declared in SETTINGS.items() if name not in _OF_THIS_COMMAND
+    }
     saved |= {
         name: convert(SETTINGS[name], value)
         for name, value in resumed.trained.settings.items()

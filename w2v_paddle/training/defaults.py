@@ -16,7 +16,7 @@ SGD_RATES = {
     ("skipgram", "softmax"): 0.05,
     ("skipgram", "sampled_softmax"): 0.05,
     ("cbow", "negative"): 0.05,
-    ("cbow", "hierarchical"): 0.05,
+    ("cbow", "hierarchical"): 0.035,
     ("cbow", "softmax"): 0.05,
     ("cbow", "sampled_softmax"): 0.05,
 }

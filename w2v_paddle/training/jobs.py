@@ -51,13 +51,19 @@ def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None)
 def cooccurrence(corpus: Any, **settings: Any) -> tuple["csr_array", list[str]]:
     """How often each word stands near each other one, and the words of the rows and columns.
 
-    Every token counts unless `sample` is set. The matrix is returned in memory, at 8 bytes a cell.
+    Unless set otherwise, every token counts, in a flat window of 5. The matrix is returned in memory, at 8 bytes a cell.
     """
     from scipy.sparse import vstack
 
     from w2v_paddle.data.cooccurrence import count_blocks
 
-    usual = {"model": "svd", "sample": 0, "window_shape": "flat", "threads": usable_cores()}
+    usual: dict[str, Any] = {
+        "model": "svd",
+        "sample": 0,
+        "window": 5,
+        "window_shape": "flat",
+        "threads": usable_cores(),
+    }
     job = make_job(configure(corpus=corpus, **usual | settings))
     matrix = vstack(list(count_blocks(job.stream, job.corpus.tokens)), "csr")
     matrix.sort_indices()

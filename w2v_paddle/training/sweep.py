@@ -10,7 +10,7 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
-from w2v_paddle.config import SETTINGS, Config, configure
+from w2v_paddle.config import READING, Config, configure
 from w2v_paddle.console import note, warn
 from w2v_paddle.data.corpus import read_corpus
 from w2v_paddle.errors import InputError
@@ -21,8 +21,7 @@ from w2v_paddle.vectors.evaluation import TestSet, read_test_sets
 from w2v_paddle.vectors.run_folder import next_folder
 
 MOST_TRIALS = 1000
-_NAMES = list(SETTINGS)
-_SAME_FOR_ALL = (*_NAMES[: _NAMES.index("memory") + 1], "output", "evaluate")  # up to memory, all are reading
+_SAME_FOR_ALL = (*READING, "output", "evaluate")
 
 
 @dataclass(frozen=True)

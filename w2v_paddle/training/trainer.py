@@ -84,7 +84,7 @@ def _factorise(job: Job, reporter: Reporter) -> Vectors:
     from w2v_paddle.engines.svd import factorise
 
     _describe(job)
-    history = [{"epoch": 1, "steps": 1}]
+    history: list[dict[str, float]] = [{"epoch": 1, "steps": 1}]
     vectors = vectors_of(job, factorise(job), history)
     history[0] |= reporter.report("Factorised", 1, {}, lambda: vectors, snapshot=True)
     return vectors

@@ -95,13 +95,19 @@ class CpuWord2Vec(FusedWord2Vec):
     def _desk(self, shift: int) -> Desk:
         """Every part has cache lines of its own."""
         rules, ring = self.rules, (ring_size(AHEAD // 2), self.block_columns)
+        steps, mean, staged, staged_from = (
+            padded_table(rows, self.job.config.dim) for rows in self.desk_rows
+        )
         return Desk(
             padded_table(1, rules.kept_size)[0].view(np.int32),
             padded_table(*ring).view(np.int32),
             padded_table(*ring),
             padded_table(1, 2 + 2 * rules.window)[0].view(np.int32),
             padded_table(1, BLOCK * TILE + simd.CACHE_LINE),
-            *(padded_table(rows, self.job.config.dim) for rows in self.desk_rows),
+            steps,
+            mean,
+            staged,
+            staged_from,
             self.hot,
             shift,
         )

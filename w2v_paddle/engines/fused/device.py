@@ -53,7 +53,7 @@ class Workers(Protocol):
 
 
 def make_worker(
-    device: Device, train_chunk: Callable[..., tuple[float, int]]
+    device: Device, train_chunk: Callable[..., tuple[np.float32, int]]
 ) -> Callable[..., tuple[float, int]]:
     claim = device.claim
 

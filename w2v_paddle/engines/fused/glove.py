@@ -27,7 +27,7 @@ class Side(NamedTuple):
     bias_squares: np.ndarray
 
 
-def make_step(device: Device) -> Callable[..., tuple[float, int]]:
+def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     compiled, lane, sync, width, ahead = (
         device.team.compile,
         device.team.lane,
@@ -66,7 +66,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         start: int,
         document: int,
         lr: np.float32,
-    ) -> tuple[float, int]:
+    ) -> tuple[np.float32, int]:
         words, contexts = sides
         loss, stop = np.float32(0), min(start + CHUNK, cells.shape[0])
         for cell in range(start, stop):

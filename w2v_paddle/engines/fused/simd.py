@@ -257,7 +257,7 @@ def sums(_: Any, vectors: Any) -> Any:
                 code.builder.fadd(*(code.shuffle(a, b, half) for half in halves))
                 for a, b in zip(level[::2], level[1::2], strict=True)
             ]
-        return code.shuffle(*[*level, _floats(lanes)(None)][:2], range(CACHE_LINE))
+        return code.shuffle(level[0], level[1] if level[1:] else _floats(lanes)(None), range(CACHE_LINE))
 
     return VectorType(CACHE_LINE)(vectors), _emit(generate)
 

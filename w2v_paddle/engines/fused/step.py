@@ -58,7 +58,7 @@ def ring_size(window: int) -> int:
     return 1 << (2 * window).bit_length()
 
 
-def make_step(device: Device) -> Callable[..., tuple[float, int]]:
+def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     compiled, lanes, lane, _, sync = device.team
     keep_words, window_at, draw_outputs, _ = make_walker(device.team)
     width, ahead, own, step_block = device.width, device.ahead, device.own, device.step_block
@@ -197,7 +197,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         count: int,
         before: int,
         lr: np.float32,
-    ) -> tuple[float, int]:
+    ) -> tuple[np.float32, int]:
         source = desk.staged if recipe.subwords else tables.embedding
         tile_rows, first, last = (desk.mean, 0, 1) if recipe.cbow else (source, 1, 1 + count)
         if recipe.cbow:
@@ -224,7 +224,7 @@ def make_step(device: Device) -> Callable[..., tuple[float, int]]:
         start: int,
         document: int,
         lr: np.float32,
-    ) -> tuple[float, int]:
+    ) -> tuple[np.float32, int]:
         """Returns this lane's part of the summed loss, and how many predictions were made."""
         sampler, rules, tables, recipe = shared
         first, last = keep_words(sampler, rules, tokens, seed, start, desk.kept)

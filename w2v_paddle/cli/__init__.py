@@ -23,6 +23,10 @@ COMMANDS = {
     "sweep": "train and score over a grid of settings",
     "plot": "draw words by t-SNE or PCA",
     "board": "open a run in VisualDL",
+    "embed": "turn each text of a file into one vector",
+    "duplicates": "learn which questions are duplicates, or find them",
+    "categorize": "learn the categories of documents",
+    "predict": "apply a saved duplicates or categorize model to new rows",
     "export": "write vectors in another tool's format",
 }
 

@@ -26,7 +26,7 @@ _JSON_OBJECT = re.compile(r'\s*\{\s*"[^"\n]*"\s*:')
 _WIKI_COLUMNS = ("title", "text", "categories")
 
 
-def _open_format(source: Source, stream: IO[bytes], config: Config) -> tuple[str, Iterator[str]]:
+def open_format(source: Source, stream: IO[bytes], config: Config) -> tuple[str, Iterator[str]]:
     """The format, from the name or else from how the text starts; and the text."""
     parts = decode(stream, source.name, config.encoding)
     if source.suffix in _FORMATS:
@@ -69,8 +69,27 @@ def _wiki_rows(parts: Iterator[str], name: str, columns: Sequence[str], workers:
 
     places = tables.find_columns(name, columns or _WIKI_COLUMNS, _WIKI_COLUMNS)
     for page in pages(parts, name, workers):
-        cells = page.title, page.text, "\n".join(page.categories)
+        cells = page.title, page.text, "".join(f"{category}\n" for category in page.categories)
         yield [cells[place] for place in places]
+
+
+def table_rows(
+    kind: str,
+    stream: IO[bytes],
+    parts: Iterator[str],
+    name: str,
+    columns: Sequence[str],
+    workers: int,
+    keep_blank: bool = False,
+) -> Iterator[tables.Row]:
+    """The cells of these columns, for any kind that `open_format` gives. Plain text is read as CSV."""
+    if kind == "mediawiki":
+        return _wiki_rows(parts, name, columns, workers)
+    if kind == "parquet":
+        return tables.parquet_rows(stream, name, columns)
+    if kind == "json":
+        return tables.json_rows(lines(parts, name), name, columns)
+    return tables.csv_rows(lines(parts, name), name, columns, keep_blank)
 
 
 def _is_baskets(config: Config) -> bool:
@@ -80,7 +99,7 @@ def _is_baskets(config: Config) -> bool:
 def read_source(source: Source, config: Config, delimiter: str, workers: int) -> Iterator[Item]:
     name, columns = source.name, config.column
     with source.open() as stream:
-        kind, parts = _open_format(source, stream, config)
+        kind, parts = open_format(source, stream, config)
         if kind == "csv" and _is_baskets(config) and len(delimiter) == 1:
             yield from tables.csv_baskets(
                 lines(parts, name), name, delimiter if "delimiter" in config.given else None
@@ -88,20 +107,15 @@ def read_source(source: Source, config: Config, delimiter: str, workers: int) ->
         elif kind == "text" or (kind == "csv" and _is_baskets(config)):
             yield from parts
             yield "\n"
-        elif kind == "mediawiki":
-            yield from _items(_wiki_rows(parts, name, columns, workers), name)
-        elif kind == "parquet":
-            yield from _items(tables.parquet_rows(stream, name, columns), name)
         else:
-            read_rows = tables.csv_rows if kind == "csv" else tables.json_rows
-            yield from _items(read_rows(lines(parts, name), name, columns), name)
+            yield from _items(table_rows(kind, stream, parts, name, columns, workers), name)
 
 
 def _has_columns(source: Source, config: Config) -> bool:
     if source.file is None:
         return True
     with source.open() as stream:
-        return _open_format(source, stream, config)[0] != "text"
+        return open_format(source, stream, config)[0] != "text"
 
 
 def check_settings(sources: Sequence[Source], config: Config) -> None:
@@ -131,9 +145,14 @@ def read_iterable(corpus: Any, config: Config) -> Iterator[Item]:
         raise InputError(
             f"corpus must be a path, or an iterable of texts or token lists, not {corpus!r:.40}."
         )
-    if hasattr(corpus, "columns"):  # a data frame, which would iterate over its names
-        header = list(getattr(corpus, "column_names", corpus.columns))
-        chosen = [corpus[header[place]] for place in tables.find_columns(name, config.column, header)]
-        return _items(zip(*chosen, strict=True), name)
-    records = sorted(corpus, key=str) if isinstance(corpus, Set) else corpus
-    return _items(tables.mapping_rows(records, name, config.column), name)
+    return _items(python_rows(corpus, name, config.column), name)
+
+
+def python_rows(records: Any, name: str, columns: Sequence[str]) -> Iterator[tables.Row]:
+    if hasattr(records, "columns"):  # a data frame, which would iterate over its names
+        header = list(getattr(records, "column_names", records.columns))
+        chosen = [records[header[place]] for place in tables.find_columns(name, columns, header)]
+        return zip(*chosen, strict=True)
+    return tables.mapping_rows(
+        sorted(records, key=str) if isinstance(records, Set) else records, name, columns
+    )

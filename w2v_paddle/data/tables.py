@@ -20,6 +20,10 @@ _LINES_ABOVE_HEADER = 50
 _SAMPLE_LINES = 10_000
 
 
+class MissingColumn(InputError):
+    pass
+
+
 def _fold(name: object) -> str:
     return re.sub(r"[\s_-]+", " ", str(name)).strip().casefold()
 
@@ -27,7 +31,7 @@ def _fold(name: object) -> str:
 def no_such_column(name: str, columns: Sequence[str], present: Iterable[object]) -> InputError:
     listed = ", ".join(f"{column!s:.30}" for column in islice(present, 20) if column != "")
     if columns:
-        return InputError(f"{name} has no column {' and '.join(columns)}. Set column to one of: {listed}.")
+        return MissingColumn(f"{name} has no column {' and '.join(columns)}. Set column to one of: {listed}.")
     return InputError(
         f"{name} is a table. Set column to the one that holds the text ({listed}). "
         "For a CSV of baskets with no header, set tokenizer: delimiter."
@@ -64,9 +68,9 @@ def _is_unquoted(tsv_lines: Sequence[str]) -> bool:
 
 
 def _records(
-    lines: Iterable[str], name: str, separator: str, above: int = 0
+    lines: Iterable[str], name: str, separator: str, above: int = 0, keep_blank: bool = False
 ) -> Iterator[tuple[int, list[str]]]:
-    """Rows that are not blank, each with the number of the line where it starts."""
+    """Rows, each with the number of the line where it starts."""
     lines = iter(lines)
     sample = list(islice(lines, _SAMPLE_LINES))
     reader = csv.reader(
@@ -79,7 +83,7 @@ def _records(
     number = above + 1
     try:
         for cells in reader:
-            if any(cells):
+            if keep_blank or any(cells):
                 yield number, cells
             number = above + reader.line_num + 1
     except csv.Error as error:
@@ -124,18 +128,23 @@ def _find_header(head: Sequence[str], name: str, columns: Sequence[str]) -> tupl
     return number, separator
 
 
-def csv_rows(lines: Iterator[str], name: str, columns: Sequence[str]) -> Iterator[Row]:
+def csv_rows(
+    lines: Iterator[str], name: str, columns: Sequence[str], keep_blank: bool = False
+) -> Iterator[Row]:
+    """With `keep_blank`, a row of empty cells counts, so that results line up with the file's rows."""
     head = _head(lines)
     if not "".join(head).strip(_SEPARATORS + " \r\n"):
         return
     above, separator = _find_header(head, name, columns)
-    records = _records(chain(head[above:], lines), name, separator, above)
+    records = _records(chain(head[above:], lines), name, separator, above, keep_blank)
     _, header = next(records)
     places = find_columns(name, columns, header)
     width, short = len(header), 0
     for number, cells in records:
         if width == 1:  # one column needs no separator, so programs do not quote it
             cells = [separator.join(cells)]
+        elif len(cells) < width and not any(cells):
+            continue
         elif any(cells[width:]):
             raise InputError(
                 f"Line {number:,} of {name} has {len(cells)} cells and the header {width}. "

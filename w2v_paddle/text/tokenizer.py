@@ -34,9 +34,13 @@ class Tokenizer:
         """The tokens of a text, exactly as training saw them."""
         tokens = []
         for line in text.replace("\r", "\n").split("\n"):
-            kept = [token for token in self.split(line) if token and token not in self.stop_words]
-            tokens += self._join_phrases(kept) if self.phrases else kept
+            tokens += self.finish(self.split(line))
         return tokens
+
+    def finish(self, sentence: Iterable[str]) -> list[str]:
+        """A sentence's tokens with stop words left out and phrases joined."""
+        kept = [token for token in sentence if token and token not in self.stop_words]
+        return self._join_phrases(kept) if self.phrases else kept
 
     def normalize(self, word: str) -> str:
         """The form under which one typed word is looked up."""

@@ -39,7 +39,7 @@ class Trained:
 
 def is_run(folder: Path) -> bool:
     try:
-        return _read_json(folder / MANIFEST)["format"] == FORMAT
+        return read_json(folder / MANIFEST)["format"] == FORMAT
     except (OSError, ValueError, KeyError, TypeError):
         return False
 
@@ -52,18 +52,18 @@ def has_checkpoint(run: Path) -> bool:
     return (run / CHECKPOINT).is_file()
 
 
-def _numbered(output: Path, stem: str = "run") -> list[tuple[int, Path]]:
+def numbered(output: Path, stem: str = "run") -> list[tuple[int, Path]]:
     matches = ((re.fullmatch(f"{stem}-([0-9]+)", path.name), path) for path in output.glob(f"{stem}-*"))
     return sorted((int(match[1]), path) for match, path in matches if match)
 
 
 def runs_in(output: Path) -> list[Path]:
     """Oldest first."""
-    return [path for _, path in _numbered(output) if is_run(path)]
+    return [path for _, path in numbered(output) if is_run(path)]
 
 
 @contextmanager
-def _saving(folder: Path) -> Iterator[None]:
+def saving(folder: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
@@ -76,7 +76,7 @@ def _saving(folder: Path) -> Iterator[None]:
 def next_folder(output: Path, stem: str) -> Path:
     """Make the next of `stem-1`, `stem-2`, ..., even while another process does the same."""
     output.mkdir(parents=True, exist_ok=True)
-    numbers = count(max((number for number, _ in _numbered(output, stem)), default=0) + 1)
+    numbers = count(max((number for number, _ in numbered(output, stem)), default=0) + 1)
     while True:
         folder = output / f"{stem}-{next(numbers)}"
         with suppress(FileExistsError):
@@ -89,19 +89,19 @@ def new_run(output: Path) -> Path:
         raise InputError(f"{output} is itself a run. Use a folder that holds runs, such as {output.parent}.")
     if output.is_file():
         raise InputError(f"{output} is a file. Give a folder for the run.")
-    with _saving(output):
+    with saving(output):
         run = next_folder(output, "run")
-        _write_json(run / MANIFEST, {"format": FORMAT, "version": VERSION})
+        write_json(run / MANIFEST, {"format": FORMAT, "version": VERSION})
     return run
 
 
-def _write_json(path: Path, value: Any, indent: int | None = 2) -> None:
+def write_json(path: Path, value: Any, indent: int | None = 2) -> None:
     with replacing(path) as draft:  # a lone surrogate becomes its own JSON escape
         text = json.dumps(value, ensure_ascii=False, indent=indent) + "\n"
         draft.write_text(text, encoding="utf-8", errors="backslashreplace")
 
 
-def _read_json(path: Path) -> Any:
+def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
@@ -128,12 +128,12 @@ def _save(vectors: Vectors, path: Path, notes: dict[str, Any], extra: Mapping[st
     if trained := vectors.trained:
         vocabulary["counts"] = trained.vocabulary.counts.tolist()
         ours["dropped"], weights = trained.vocabulary.dropped, trained.weights
-        _write_json(path.with_name(CONFIG), trained.settings)
+        write_json(path.with_name(CONFIG), trained.settings)
     for name, part in _parts_of_input_table(weights, len(vectors)).items():
         if name in ours and _equal(ours[name], part):
             del ours[name]
-    _write_json(path.with_name(VOCABULARY), vocabulary, indent=None)
-    _write_json(path.with_name(MANIFEST), manifest)
+    write_json(path.with_name(VOCABULARY), vocabulary, indent=None)
+    write_json(path.with_name(MANIFEST), manifest)
     tensors = weights | {_OURS + name: tensor for name, tensor in ours.items()}
     with replacing(path) as draft:
         write_tensors(draft, tensors | {_TRAINERS + name: tensor for name, tensor in extra.items()}, notes)
@@ -141,10 +141,10 @@ def _save(vectors: Vectors, path: Path, notes: dict[str, Any], extra: Mapping[st
 
 def save_run(vectors: Vectors, run: Path) -> None:
     """Finish a run. Its history, which holds timings, has its own file: equal weights give equal bytes."""
-    with _saving(run):
+    with saving(run):
         _remove_drafts(run)
         if vectors.trained:
-            _write_json(run / HISTORY, vectors.trained.history)
+            write_json(run / HISTORY, vectors.trained.history)
         _save(vectors, run / WEIGHTS, {}, {})
         (run / CHECKPOINT).unlink(missing_ok=True)
 
@@ -153,7 +153,7 @@ def save_checkpoint(
     vectors: Vectors, run: Path, state: dict[str, Any], tensors: dict[str, np.ndarray]
 ) -> None:
     history = vectors.trained.history if vectors.trained else []
-    with _saving(run):
+    with saving(run):
         _remove_drafts(run)
         _save(vectors, run / CHECKPOINT, {"history": history, "state": state}, tensors)
 
@@ -169,7 +169,7 @@ def _under(prefix: str, tensors: dict[str, np.ndarray]) -> dict[str, np.ndarray]
 
 def _read(path: Path, manifest: dict[str, Any]) -> tuple[Vectors, dict[str, Any], dict[str, np.ndarray]]:
     weights, notes = read_tensors(path)
-    vocabulary = _read_json(path.with_name(VOCABULARY))
+    vocabulary = read_json(path.with_name(VOCABULARY))
     words, extra = vocabulary["words"], _under(_TRAINERS, weights)
     ours = _parts_of_input_table(weights, len(words)) | _under(_OURS, weights)
     parts: dict[str, Any] = {"tokenizer": Tokenizer.from_json(manifest["tokenizer"])}
@@ -181,16 +181,16 @@ def _read(path: Path, manifest: dict[str, Any]) -> tuple[Vectors, dict[str, Any]
             raise ValueError(f"words were added to or taken from {VOCABULARY}")
         parts["trained"] = Trained(
             Vocabulary(words, np.array(vocabulary["counts"], np.int64), ours["dropped"]),
-            _read_json(path.with_name(CONFIG)),
+            read_json(path.with_name(CONFIG)),
             weights,
-            notes["history"] if "history" in notes else _read_json(path.with_name(HISTORY)),
+            notes["history"] if "history" in notes else read_json(path.with_name(HISTORY)),
         )
     return Vectors(words, ours["matrix"], **parts), notes.get("state", {}), extra
 
 
 def _open(path: Path) -> tuple[Vectors, dict[str, Any], dict[str, np.ndarray]]:
     try:
-        manifest = _read_json(path.with_name(MANIFEST))
+        manifest = read_json(path.with_name(MANIFEST))
         if manifest["version"] <= VERSION:
             return _read(path, manifest)
     except (ValueError, KeyError, TypeError, FileNotFoundError) as error:
@@ -210,7 +210,7 @@ def load_checkpoint(run: Path) -> tuple[Vectors, dict[str, Any], dict[str, np.nd
 
 def choose_run(folder: Path) -> Path:
     """The folder if it is a run; else its newest finished run, or failing that its newest checkpoint."""
-    runs = [folder] if (folder / MANIFEST).exists() else [path for _, path in _numbered(folder)]
+    runs = [folder] if (folder / MANIFEST).exists() else [path for _, path in numbered(folder)]
     if not runs:
         raise InputError(f"{folder} holds no run. Give the output folder of `w2v train`, or a vector file.")
     usable = list(filter(is_finished, runs)) or list(filter(has_checkpoint, runs))

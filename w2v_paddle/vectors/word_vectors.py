@@ -250,6 +250,17 @@ class Vectors:
         rows = unit(self[words])
         return str(words[int(np.argmin(rows @ rows.mean(axis=0)))])
 
+    def embed(
+        self, texts: Iterable[Any], method: str | None = None, *, stop_words: str | Sequence[str] = ()
+    ) -> np.ndarray:
+        """One float32 row for each text or token list, by sum, mean, tfidf, sif or infer.
+
+        The default is infer for a doc2vec run, and else the mean. A text with no known word gets zeros.
+        """
+        from w2v_paddle.vectors.embedding import Pooling
+
+        return Pooling(self, method, stop_words).embed(texts)
+
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Add a run with everything in it to this folder, and return the run's path."""
         from w2v_paddle.vectors.run_folder import new_run, save_run

@@ -1,0 +1,80 @@
+"""`w2v duplicates`"""
+
+import argparse
+from typing import TYPE_CHECKING
+
+from w2v_paddle.cli.results import print_json, print_table
+from w2v_paddle.cli.task_flags import add_file, add_learning, reading
+from w2v_paddle.console import note
+from w2v_paddle.errors import InputError
+
+if TYPE_CHECKING:
+    from w2v_paddle.tasks.table import Table
+
+_MEANINGS = {
+    "majority": "always the commoner answer",
+    "classic": "summed CBOW vectors of the questions, no stop words",
+    "doc2vec": "inferred by PV-DBOW trained on the questions",
+    "sum": "summed vectors",
+    "mean": "mean vectors",
+    "tfidf": "vectors weighted by TF-IDF",
+    "sif": "vectors weighted by SIF",
+    "overlap": "TF-IDF of the words, no vectors",
+    "alignment": "each word against its best match",
+    "head": "trained on vectors, alignment, words and bigrams",
+}
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_file(
+        parser,
+        "labelled pairs to learn from, or questions to search",
+        "three for pairs (default: question1 question2 is_duplicate), or one to search (text or question)",
+    )
+    add_learning(parser, "runs/duplicates")
+    parser.add_argument("--model", help="in a search, score with this saved model and not by word alignment")
+    parser.add_argument("--threshold", type=float, metavar="X", help="in a search, the lowest score to list")
+
+
+def _search(table: "Table", args: argparse.Namespace) -> None:
+    from w2v_paddle.tasks.search import find_duplicates
+
+    options = {name: getattr(args, name) for name in ("vectors", "model", "threshold", "output", "seed")}
+    found = find_duplicates(table.texts(), **options)
+    note(f"{len(found):,} likely pairs")
+    for pair in found:
+        if args.json:
+            print_json(pair)
+        else:
+            first, second = ([f"row {pair[f'row{side}']}", pair[f"question{side}"]] for side in (1, 2))
+            print_table([[f"{pair['score']:.3f}", *first], ["", *second]])
+
+
+def _learn(table: "Table", args: argparse.Namespace) -> None:
+    from w2v_paddle.tasks.duplicates import learn_duplicates
+
+    if args.model or args.threshold is not None:
+        raise InputError("--model and --threshold are for a search. To score pairs, use `w2v predict`.")
+    report = learn_duplicates(table, args.vectors, args.output, args.device, args.seed).report
+    if args.json:
+        print_json(report)
+        return
+    print(f"{report['train']:,} pairs to learn from, {report['test']:,} held out")
+    rows = (
+        [
+            name,
+            f"{got['accuracy']:.1%}",
+            *(f"{got[key]:.3f}" for key in ("f1", "auc", "threshold")),
+            _MEANINGS[name],
+        ]
+        for name, got in report["methods"].items()
+    )
+    print_table([["method", "accuracy", "F1", "AUC", "threshold", ""], *rows])
+
+
+def run(args: argparse.Namespace) -> None:
+    from w2v_paddle.tasks.pairs import holds_single_questions
+    from w2v_paddle.tasks.table import Table
+
+    table = Table(args.file, **reading(args))
+    (_search if holds_single_questions(table) else _learn)(table, args)

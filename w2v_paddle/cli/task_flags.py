@@ -1,0 +1,31 @@
+"""The flags that the commands on files of texts share."""
+
+import argparse
+from typing import Any
+
+from w2v_paddle.cli.results import SOURCE_HELP, add_json
+
+
+def add_file(parser: argparse.ArgumentParser, holds: str, columns: str) -> None:
+    parser.add_argument("file", metavar="FILE", help=f"{holds}; - for standard input")
+    parser.add_argument("--column", nargs="+", default=[], metavar="NAME", help=columns)
+    parser.add_argument("--encoding", help="of FILE; UTF-8 unless a byte-order mark says otherwise")
+    add_json(parser)
+
+
+def reading(args: argparse.Namespace) -> dict[str, Any]:
+    """A lone column is passed as text, so that `a,b` is split."""
+    return {"column": args.column[0] if len(args.column) == 1 else args.column, "encoding": args.encoding}
+
+
+def add_learning(parser: argparse.ArgumentParser, output: str) -> None:
+    parser.add_argument("--vectors", help=f"{SOURCE_HELP}; trained on FILE unless given")
+    parser.add_argument(
+        "--output", default=output, metavar="FOLDER", help=f"where to save (default: {output})"
+    )
+    parser.add_argument(
+        "--device", choices=("auto", "cpu", "gpu"), default="auto", help="where the head trains"
+    )
+    parser.add_argument(
+        "--seed", type=int, default=1, metavar="N", help="of the split and training (default: 1)"
+    )

@@ -1,0 +1,1 @@
+"""Vectors at work: duplicate questions, document categories, and a scikit-learn transformer."""

@@ -1,0 +1,116 @@
+"""Likely duplicates among unlabelled questions, in time that grows in step with their number."""
+
+import os
+from typing import Any
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from w2v_paddle.errors import InputError
+from w2v_paddle.tasks.alignment import alignment_scores
+from w2v_paddle.tasks.duplicates import MOST_TERMS
+from w2v_paddle.tasks.job import VectorSource, open_vectors, train_on
+from w2v_paddle.tasks.lexicon import Lexicon
+from w2v_paddle.tasks.model_folder import Output, load_model, new_folder, write_csv
+from w2v_paddle.tasks.models import ROWS_AT_ONCE, DuplicateModel, Model, in_parts
+from w2v_paddle.tasks.table import Columns, Table
+from w2v_paddle.text.texts import Texts, cut
+from w2v_paddle.text.tokenizer import Tokenizer
+
+ALIGNMENT_THRESHOLD = 0.9
+_FIELDS = ("row1", "row2", "score", "question1", "question2")
+_KEYS_A_QUESTION = 4
+_NEIGHBOURS = 10  # under each key
+_PARTNERS_A_QUESTION = 5
+_LEAST_COSINE = 0.4
+
+
+def _rarest_words(texts: Texts) -> np.ndarray:
+    """For each text, the ranks of its rarest words that another text has too, and -1 when they run out."""
+    holders = texts.holders()
+    by_rarity = np.argsort(holders, kind="stable")[np.count_nonzero(holders < 2) :]
+    ranked = texts.counts()[:, by_rarity].sorted_indices()
+    places = ranked.indptr[:-1, None] + np.arange(_KEYS_A_QUESTION)
+    return np.append(ranked.indices, -1)[np.where(places < ranked.indptr[1:, None], places, -1)]
+
+
+def _neighbours(texts: Texts) -> np.ndarray:
+    """File each text under its rarest words, sort each file by the others, and pair those that lie close."""
+    rarest, wording = (
+        _rarest_words(texts),
+        np.array([hash(tuple(ids)) for ids in np.split(texts.ids, texts.starts[1:-1])]),
+    )
+    rows, slots = np.nonzero(rarest >= 0)
+    keys = rarest[rows, slots]
+    order = np.lexsort((wording[rows], *rarest[rows].T[::-1], keys))
+    rows, keys = rows[order], keys[order]
+    found = [
+        np.column_stack([rows[:-gap], rows[gap:]])[keys[:-gap] == keys[gap:]]
+        for gap in range(1, _NEIGHBOURS + 1)
+    ]
+    return np.column_stack(np.divmod(np.unique(np.sort(np.vstack(found)) @ [len(texts), 1]), len(texts)))
+
+
+def _cosines(rows: csr_array, pairs: np.ndarray) -> np.ndarray:
+    parts = np.array_split(pairs, 1 + len(pairs) // ROWS_AT_ONCE)
+    return np.concatenate([(rows[part[:, 0]] * rows[part[:, 1]]).sum(axis=1) for part in parts])
+
+
+def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
+    """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
+    pairs = _neighbours(texts)
+    cosines = _cosines(lexicon.tfidf(texts), pairs)
+    pairs = pairs[np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines >= _LEAST_COSINE)]]
+    order = np.argsort(pairs.ravel(), kind="stable")
+    rows = pairs.ravel()[order]
+    places = np.arange(rows.size) - np.searchsorted(rows, rows)
+    return pairs[np.unique(order[places < _PARTNERS_A_QUESTION] // 2)]
+
+
+def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) -> DuplicateModel | None:
+    if model is None:
+        return None
+    if vectors is not None:
+        raise InputError("vectors has no effect with model, which holds its own. Remove one.")
+    model = model if isinstance(model, Model) else load_model(model)
+    if not isinstance(model, DuplicateModel):
+        raise InputError("This model is for categories. Give one that `w2v duplicates` saved.")
+    return model
+
+
+def find_duplicates(
+    data: Any,
+    *,
+    vectors: VectorSource = None,
+    model: Model | str | os.PathLike[str] | None = None,
+    threshold: float | None = None,
+    output: Output = None,
+    column: Columns = (),
+    encoding: str | None = None,
+    seed: int = 1,
+) -> list[dict[str, Any]]:
+    """The pairs that score `threshold` or more, best first: by word alignment, or by a trained `model`.
+
+    Rows count from 1.
+    """
+    judge, given = _judge(model, vectors), open_vectors(vectors)
+    threshold = (0.5 if judge else ALIGNMENT_THRESHOLD) if threshold is None else threshold
+    if not 0 <= threshold <= 1:
+        raise InputError(f"threshold must be from 0 to 1, not {threshold}.")
+    questions = np.array(Table(data, column, encoding).texts(), object)
+    with new_folder(output, "search") as folder:
+        known = judge.encoder.vectors if judge else given
+        texts = cut(questions, known.tokenizer if known else Tokenizer())
+        lexicon = Lexicon.of(texts, MOST_TERMS)
+        pairs, scores = candidates(texts, lexicon), np.empty(0)
+        if pairs.size and judge:
+            scores = judge.scores(questions[pairs])
+        elif pairs.size:
+            known = known or train_on(questions, seed, subwords=True)
+            parts = in_parts(questions[pairs], known)
+            scores = np.concatenate([alignment_scores(part, known, lexicon) for part in parts])
+        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
+        rows = [[*(pairs[at] + 1).tolist(), float(scores[at]), *questions[pairs[at]]] for at in best]
+        if folder:
+            write_csv(folder / "duplicates.csv", [_FIELDS, *rows])
+    return [dict(zip(_FIELDS, row, strict=True)) for row in rows]

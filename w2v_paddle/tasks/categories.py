@@ -26,7 +26,16 @@ from w2v_paddle.vectors.word_vectors import check_positive
 
 MOST_CATEGORIES, MOST_WORDS = 5000, 50_000
 FEW_CATEGORIES, USUAL_MIN_ARTICLES = 200, 10
-RECIPE = Recipe(epochs=12, lr=1.0, dropout=0.1, dense_spread=0.04, first_bias=-5.0, margin=3.0, balance=0.35)
+RECIPE = Recipe(
+    epochs=10,
+    batch_size=32,
+    lr=1.0,
+    dropout=0.1,
+    dense_spread=0.04,
+    first_bias=-5.0,
+    margin=3.0,
+    balance=0.35,
+)
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2)
 _THRESHOLDS = np.array(sorted(np.arange(-8, 8, 0.25), key=lambda value: abs(value + 1)))  # ties go to -1
 _PARTS_FOR_A_THRESHOLD = 5

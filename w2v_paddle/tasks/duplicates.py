@@ -24,7 +24,7 @@ from w2v_paddle.vectors.embedding import Pooling
 from w2v_paddle.vectors.plots.reports import plot_thresholds
 
 MOST_TERMS = 500_000
-RECIPE = Recipe(epochs=8, lr=0.1, dropout=0.25, hidden=256)
+RECIPE = Recipe(epochs=8, batch_size=128, lr=0.1, dropout=0.25, hidden=256)
 _OWN_VECTORS: dict[str, tuple[str, dict[str, Any]]] = {  # rows of the report that train their own
     "classic": ("sum", {"model": "cbow", "dim": 100, "stop_words": "english"}),
     "doc2vec": ("infer", {"model": "doc2vec", "doc_model": "dbow"}),

@@ -14,7 +14,7 @@ from w2v_paddle.errors import import_paddle
 paddle = import_paddle()
 nn = paddle.nn
 
-_BATCH_SIZE = 128
+_ROWS_SCORED_AT_ONCE = 64
 _LEAST_STEPS = 100  # a small file needs more epochs
 _LEAST_SPREAD = 0.01  # a feature that hardly varies in training must not be blown up later
 
@@ -45,6 +45,7 @@ class Features:
 @dataclass(frozen=True)
 class Recipe:
     epochs: int
+    batch_size: int
     lr: float  # of SGD, for each example
     dropout: float
     hidden: int = 0  # units between the dense features and the logits; they are stepped by Adam
@@ -77,7 +78,8 @@ class Head(nn.Layer):  # type: ignore[name-defined]
         return block @ self.words(columns) + self.vectors(dense) + self.bias
 
     def logits(self, features: Features) -> np.ndarray:
-        batches = (features[start : start + _BATCH_SIZE] for start in range(0, len(features), _BATCH_SIZE))
+        starts = range(0, len(features), _ROWS_SCORED_AT_ONCE)
+        batches = (features[start : start + _ROWS_SCORED_AT_ONCE] for start in starts)
         with paddle.no_grad():
             return np.vstack([self(*batch.tensors()).numpy() for batch in batches])
 
@@ -108,7 +110,7 @@ def fit_head(features: Features, labels: np.ndarray, recipe: Recipe, seed: int) 
     optimizers = _optimizers(head, recipe)
     odds = (1 + (~labels).sum(axis=0)) / (1 + labels.sum(axis=0))
     extra_weight = paddle.to_tensor(odds**recipe.balance - 1, "float32")
-    batches = math.ceil(len(labels) / _BATCH_SIZE)
+    batches = math.ceil(len(labels) / recipe.batch_size)
     epochs = max(recipe.epochs, math.ceil(_LEAST_STEPS / batches))
     with progress("Fitting the head", epochs * len(labels), "rows") as show:
         for epoch in range(epochs):

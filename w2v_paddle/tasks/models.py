@@ -75,9 +75,10 @@ class DuplicateModel(Model):
     task = "duplicates"
 
     def scores(self, questions: np.ndarray) -> np.ndarray:
-        """The chance that each pair is a duplicate."""
+        """The chance that each pair is a duplicate, which is 0 if a question has no word."""
         chances = expit(self.head.logits(self.encoder(questions))[:, 0].astype(float))
-        return chances * (questions != "").all(axis=1)
+        sizes = np.concatenate([texts.sizes for texts in in_parts(questions, self.encoder.vectors)])
+        return chances * sizes.reshape(-1, 2).all(axis=1)
 
     def predict(
         self, data: Any, *, column: Columns = (), encoding: str | None = None

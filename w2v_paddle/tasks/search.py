@@ -1,6 +1,7 @@
 """Likely duplicates among unlabelled questions, in time that grows in step with their number."""
 
 import os
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -20,9 +21,9 @@ from w2v_paddle.text.tokenizer import Tokenizer
 ALIGNMENT_THRESHOLD = 0.9
 _FIELDS = ("row1", "row2", "score", "question1", "question2")
 _KEYS_A_QUESTION = 4
-_NEIGHBOURS = 10  # under each key
-_PARTNERS_A_QUESTION = 5
-_LEAST_COSINE = 0.4
+_NEIGHBOURS = 30  # under each key
+_PARTNERS_A_QUESTION = 10
+_LEAST_COSINE = 0.3
 
 
 def _rarest_words(texts: Texts) -> np.ndarray:
@@ -34,21 +35,16 @@ def _rarest_words(texts: Texts) -> np.ndarray:
     return np.append(ranked.indices, -1)[np.where(places < ranked.indptr[1:, None], places, -1)]
 
 
-def _neighbours(texts: Texts) -> np.ndarray:
+def _neighbours(texts: Texts) -> Iterator[np.ndarray]:
     """File each text under its rarest words, sort each file by the others, and pair those that lie close."""
-    rarest, wording = (
-        _rarest_words(texts),
-        np.array([hash(tuple(ids)) for ids in np.split(texts.ids, texts.starts[1:-1])]),
-    )
+    rarest = _rarest_words(texts)
+    wording = texts.tokens() @ np.sqrt(np.arange(len(texts.words)))  # keeps copies side by side
     rows, slots = np.nonzero(rarest >= 0)
     keys = rarest[rows, slots]
     order = np.lexsort((wording[rows], *rarest[rows].T[::-1], keys))
     rows, keys = rows[order], keys[order]
-    found = [
-        np.column_stack([rows[:-gap], rows[gap:]])[keys[:-gap] == keys[gap:]]
-        for gap in range(1, _NEIGHBOURS + 1)
-    ]
-    return np.column_stack(np.divmod(np.unique(np.sort(np.vstack(found)) @ [len(texts), 1]), len(texts)))
+    for gap in range(1, _NEIGHBOURS + 1):
+        yield np.sort(np.column_stack([rows[:-gap], rows[gap:]])[keys[:-gap] == keys[gap:]])
 
 
 def _cosines(rows: csr_array, pairs: np.ndarray) -> np.ndarray:
@@ -58,9 +54,10 @@ def _cosines(rows: csr_array, pairs: np.ndarray) -> np.ndarray:
 
 def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
     """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
-    pairs = _neighbours(texts)
-    cosines = _cosines(lexicon.tfidf(texts), pairs)
-    pairs = pairs[np.argsort(-cosines, kind="stable")[: np.count_nonzero(cosines >= _LEAST_COSINE)]]
+    tfidf = lexicon.tfidf(texts)
+    close = [pairs[_cosines(tfidf, pairs) >= _LEAST_COSINE] for pairs in _neighbours(texts)]
+    pairs = np.unique(np.vstack(close), axis=0)
+    pairs = pairs[np.argsort(-_cosines(tfidf, pairs), kind="stable")]
     order = np.argsort(pairs.ravel(), kind="stable")
     rows = pairs.ravel()[order]
     places = np.arange(rows.size) - np.searchsorted(rows, rows)

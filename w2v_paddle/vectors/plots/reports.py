@@ -51,7 +51,7 @@ def plot_distances(
     labels, table = list(map(label, names)), np.array(matrix)
     side = 3 + len(names) * (0.42 if len(names) <= _MOST_WITH_FIGURES else 0.16)
     with canvas(path, (side + 1.5, side), labels) as figure:
-        figure.set_layout_engine("constrained")
+        figure.set_layout_engine("compressed")
         axes = figure.add_subplot()
         image = axes.imshow(table, cmap="Blues_r", vmin=0)
         axes.set_xticks(range(len(names)), labels, rotation=45, ha="right", rotation_mode="anchor")
@@ -61,5 +61,5 @@ def plot_distances(
         figure.colorbar(image, label="cosine distance", shrink=0.7)
         if len(names) <= _MOST_WITH_FIGURES:
             for (row, column), value in np.ndenumerate(table):
-                colour = "white" if value < 0.4 * table.max() else "black"
+                colour = "white" if value < 0.5 * table.max() else "black"
                 axes.text(column, row, f"{value:.2f}", ha="center", va="center", color=colour, fontsize=8)

@@ -116,6 +116,7 @@ def test_the_transformer_trains_inside_a_pipeline():
         ("texts.txt", "w1 w2\r\n\r\nw3\r\n"),
         ("texts.csv", 'text\n"w1\nw2"\n""\nw3\n'),
         ("texts.csv", "id;Text\n1;w1 w2\n;\n3;w3\n"),
+        ("no_suffix", "id,question\n1,w1 w2\n2,\n3,w3\n"),
         ("texts.jsonl", '{"text": "w1 w2"}\n{"text": null}\n{"text": "w3"}\n'),
     ],
 )

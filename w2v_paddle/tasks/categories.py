@@ -156,12 +156,13 @@ def categorize(
         check_coverage(texts, vectors)
         encoder = Encoder(vectors, Lexicon.of(texts, MOST_WORDS))
         features, tested = encoder(task.texts[train]), encoder(task.texts[task.test])
+        known = encoder.knows(task.texts[task.test])
 
         curve = []
         for size in sorted({max(int(share * train.size), 2) for share in (*_CURVE_SHARES, 1)}):
             head, threshold = _fit(features[:size], task.labels[train[:size]], seed)
             logits = head.logits(tested)
-            scores = measure(task.labels[task.test], chosen(logits, threshold), logits)
+            scores = measure(task.labels[task.test], chosen(logits, threshold) & known[:, None], logits)
             curve.append({"articles": size} | scores)
 
         model = CategoryModel(encoder, head, task.names, threshold, [articles.column])

@@ -44,12 +44,15 @@ class Encoder:
         return Features.joined(map(self._features, in_parts(rows, self.vectors)))
 
     def knows(self, rows: np.ndarray) -> np.ndarray:
-        """For each text, whether any of its words has a vector or a weight."""
+        """For each article, whether any of its words has a vector or a weight. The others are counted."""
         found = []
         for texts in in_parts(rows, self.vectors):
             has_weight = np.array([word in self.words.holders for word in texts.words], bool)
             found.append(texts.tokens() @ (has_weight | word_table(self.vectors, texts.words)[0].any(axis=1)))
-        return np.concatenate(found) > 0
+        known = np.concatenate(found) > 0
+        if not known.all():
+            warn(f"{(~known).sum():,} of {known.size:,} texts have no known word, and get no category.")
+        return known
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -102,8 +105,6 @@ class CategoryModel(Model):
         rows = self._rows(Table(data, column, encoding), TEXT_COLUMNS[:1])
         texts = np.array([as_text(text) for (text,) in rows], object)
         logits, known = self.head.logits(self.encoder(texts)), self.encoder.knows(texts)
-        if not known.all():
-            warn(f"{(~known).sum():,} of {len(texts):,} texts have no known word, and get no category.")
         rankings = np.array(self.outputs, object)[np.argsort(-logits, axis=1, kind="stable")].tolist()
         counts = chosen(logits, self.threshold).sum(axis=1) * known
         return [

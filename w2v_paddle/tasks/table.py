@@ -2,12 +2,15 @@
 
 import io
 import os
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO, Any
+
+import numpy as np
 
 from w2v_paddle.config import configure
 from w2v_paddle.data.chunks import lines
@@ -20,6 +23,8 @@ from w2v_paddle.text.blocks import is_missing
 
 MOST_ROWS = 2_000_000
 TEXT_COLUMNS = ("text", "question")
+# A table on a pipe has no suffix to go by, and its header must not count as a text.
+_HEADER = re.compile(rf'(.*[,;|\t])?"?({"|".join(TEXT_COLUMNS)})"?[,;|\t\r\n]', re.IGNORECASE)
 Columns = str | Sequence[str]
 
 
@@ -70,15 +75,18 @@ class Table:
             with source.open() as stream:
                 kind, parts = open_format(source, stream, self._config)
                 if kind == "text" and len(columns) == 1 and not self.named:
-                    yield from ([line.rstrip("\r\n")] for line in lines(parts, source.name))
-                else:
-                    yield from table_rows(kind, stream, parts, source.name, columns, usable_cores(), True)
+                    start = next(parts)
+                    parts = chain([start], parts)
+                    if not _HEADER.match(start):
+                        yield from ([line.rstrip("\r\n")] for line in lines(parts, source.name))
+                        continue
+                yield from table_rows(kind, stream, parts, source.name, columns, usable_cores(), True)
 
     def _from_python(self, columns: Sequence[str]) -> Iterable[Row]:
         records = self._records
         if not isinstance(records, list) or any(isinstance(record, Mapping) for record in records):
             return python_rows(records, self.name, columns)
-        rows = [record if isinstance(record, tuple | list) else [record] for record in records]
+        rows = [record if isinstance(record, tuple | list | np.ndarray) else [record] for record in records]
         if any(len(row) != len(columns) for row in rows):
             raise MissingColumn(
                 f"Each row must hold {len(columns)}: {', '.join(columns)}. Check their lengths."

@@ -13,6 +13,7 @@ from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.articles import Articles, read_articles
 from w2v_paddle.tasks.distances import distances, gather
+from w2v_paddle.tasks.features import article_features, stemmed
 from w2v_paddle.tasks.head import Features, Head, Recipe, fit_head
 from w2v_paddle.tasks.job import Result, VectorSource, check_coverage, open_vectors, train_on, use_device
 from w2v_paddle.tasks.lexicon import Lexicon
@@ -24,7 +25,7 @@ from w2v_paddle.text.texts import cut
 from w2v_paddle.vectors.plots.reports import plot_distances, plot_learning_curve
 from w2v_paddle.vectors.word_vectors import check_positive
 
-MOST_CATEGORIES, MOST_WORDS = 5000, 50_000
+MOST_CATEGORIES, MOST_WORDS = 2000, 50_000
 FEW_CATEGORIES, USUAL_MIN_ARTICLES = 200, 10
 RECIPE = Recipe(
     epochs=10,
@@ -102,9 +103,11 @@ def measure(labels: np.ndarray, answers: np.ndarray, scores: np.ndarray) -> dict
     }
 
 
-def _fit(features: Features, labels: np.ndarray, seed: int) -> tuple[Head, float]:
+def _fit(features: Features, labels: np.ndarray, names: Features, seed: int) -> tuple[Head, float]:
     """A head from all these shuffled rows. A trial head finds its threshold on a fifth that it never saw."""
     held = max(len(labels) // _PARTS_FOR_A_THRESHOLD, 1)
+    # A category's name is one more example of it, which helps those that have few.
+    features, labels = Features.joined([features, names]), np.vstack([labels, np.eye(len(names), dtype=bool)])
     logits = fit_head(features[held:], labels[held:], RECIPE, seed).logits(features[:held])
 
     def micro_f1(threshold: float) -> float:
@@ -154,13 +157,16 @@ def categorize(
         vectors = open_vectors(vectors) or train_on(task.texts[train], seed, window=15)
         texts = cut(task.texts[train], vectors.tokenizer)
         check_coverage(texts, vectors)
-        encoder = Encoder(vectors, Lexicon.of(texts, MOST_WORDS))
+        encoder = Encoder(
+            article_features, vectors, Lexicon.of(texts, MOST_WORDS), Lexicon.of(stemmed(texts), MOST_WORDS)
+        )
         features, tested = encoder(task.texts[train]), encoder(task.texts[task.test])
+        names = encoder(np.array([name.replace("_", " ") for name in task.names], object))
         known = encoder.knows(task.texts[task.test])
 
         curve = []
         for size in sorted({max(int(share * train.size), 2) for share in (*_CURVE_SHARES, 1)}):
-            head, threshold = _fit(features[:size], task.labels[train[:size]], seed)
+            head, threshold = _fit(features[:size], task.labels[train[:size]], names, seed)
             logits = head.logits(tested)
             scores = measure(task.labels[task.test], chosen(logits, threshold) & known[:, None], logits)
             curve.append({"articles": size} | scores)

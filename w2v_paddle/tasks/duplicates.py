@@ -10,7 +10,7 @@ from sklearn.metrics import accuracy_score, f1_score, roc_auc_score, roc_curve
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
-from w2v_paddle.tasks.features import pair_cosines, tfidf_cosines
+from w2v_paddle.tasks.features import pair_cosines, pair_features, tfidf_cosines
 from w2v_paddle.tasks.head import Recipe, fit_head
 from w2v_paddle.tasks.job import Result, VectorSource, check_coverage, open_vectors, train_on, use_device
 from w2v_paddle.tasks.lexicon import Lexicon
@@ -84,7 +84,9 @@ def learn_duplicates(table: Table, source: VectorSource, output: Output, device:
         vectors = open_vectors(source) or train_on(train.questions, seed, subwords=True)
         texts = cut(train.questions.ravel(), vectors.tokenizer)
         check_coverage(texts, vectors)
-        encoder = Encoder(vectors, Lexicon.of(texts, MOST_TERMS), Lexicon.of(texts.bigrams(), MOST_TERMS))
+        encoder = Encoder(
+            pair_features, vectors, Lexicon.of(texts, MOST_TERMS), Lexicon.of(texts.bigrams(), MOST_TERMS)
+        )
 
         scores = {"majority": np.full(len(test), train.labels.mean())}
         thresholds = {"majority": 0.5, "head": 0.5}

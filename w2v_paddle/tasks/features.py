@@ -14,7 +14,8 @@ from w2v_paddle.vectors.embedding import word_table
 from w2v_paddle.vectors.search import unit
 
 OPENINGS = (50, 12)  # tokens: an article says what it is about at its start
-_WEIGHT_OF_AN_OPENING = 0.5
+_WEIGHT_OF_AN_OPENING, _WEIGHT_OF_STEMS = 0.5, 0.7
+_STEM_LETTERS = 5
 
 
 def pair_cosines(rows: np.ndarray) -> np.ndarray:
@@ -71,8 +72,18 @@ def topics(texts: Texts, vectors: Vectors, words: Lexicon) -> np.ndarray:
     return unit(texts.tokens() @ (word_table(vectors, texts.words)[0] * words.rarity(texts.words)[:, None]))
 
 
-def article_features(texts: Texts, vectors: Vectors, words: Lexicon) -> Features:
+def stemmed(texts: Texts) -> Texts:
+    """Each word cut to its first letters, so that its forms count together in most languages."""
+    stems, ids = np.unique(
+        np.array([word[:_STEM_LETTERS] for word in texts.words], object), return_inverse=True
+    )
+    return Texts(stems.tolist(), ids[texts.ids], texts.starts)
+
+
+def article_features(texts: Texts, vectors: Vectors, words: Lexicon, stems: Lexicon) -> Features:
     spans = {texts: 1.0} | {texts.first(size): _WEIGHT_OF_AN_OPENING for size in OPENINGS}
     columns = words.columns(texts.words)
     sparse = [weight * words.tfidf(span) @ columns for span, weight in spans.items()]
+    short = stemmed(texts)
+    sparse.append(_WEIGHT_OF_STEMS * stems.tfidf(short) @ stems.columns(short.words))
     return Features(hstack(sparse), np.hstack([topics(span, vectors, words) for span in spans]))

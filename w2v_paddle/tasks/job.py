@@ -43,7 +43,7 @@ def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: 
     """On one CPU thread, so that the same seed gives the same report."""
     note(f"Training {model} vectors on {texts.size:,} texts")
     least = 1 if texts.size < _FEW_TEXTS else 2
-    settings = {"epochs": 15, "min_count": least, "device": "cpu", "threads": 1} | settings
+    settings |= {"epochs": 15, "min_count": least, "device": "cpu", "threads": 1}
     try:
         with redirect_stderr(io.StringIO()):  # a line an epoch would bury the task's own notes
             return train(iter(texts.ravel()), model=model, seed=seed, **settings)

@@ -15,6 +15,7 @@ import numpy as np
 from w2v_paddle.console import note
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import replacing
+from w2v_paddle.tasks.features import article_features, pair_features
 from w2v_paddle.tasks.head import Head
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.models import CategoryModel, DuplicateModel, Encoder, Model
@@ -38,7 +39,10 @@ MANIFEST, REPORT, LEXICONS, HEAD, VECTORS = (
     "head.safetensors",
     "vectors",
 )
-_MODELS = {model.task: model for model in (DuplicateModel, CategoryModel)}
+_MODELS = {
+    DuplicateModel.task: (DuplicateModel, pair_features),
+    CategoryModel.task: (CategoryModel, article_features),
+}
 _LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")
 
 Output = str | os.PathLike[str] | None
@@ -79,7 +83,7 @@ def write_csv(path: Path, rows: Iterable[Sequence[Any]]) -> None:
 
 def save_model(model: Model, report: dict[str, Any], folder: Path) -> None:
     """The manifest comes last: a folder without it is not a model."""
-    vectors, lexicons = model.encoder.vectors, (model.encoder.words, model.encoder.bigrams)
+    vectors, lexicons = model.encoder.vectors, (model.encoder.words, model.encoder.terms)
     parts: dict[str, Any] = {
         name: getattr(vectors, name) for name in ("tokenizer", "subwords", "ngram_matrix")
     }
@@ -88,7 +92,7 @@ def save_model(model: Model, report: dict[str, Any], folder: Path) -> None:
         save_run(Vectors(vectors.words, vectors.matrix, **parts), folder / VECTORS)
         with replacing(folder / HEAD) as draft:
             write_tensors(draft, {name: value.numpy() for name, value in model.head.state_dict().items()}, {})
-        write_json(folder / LEXICONS, [asdict(lexicon) for lexicon in lexicons if lexicon], indent=None)
+        write_json(folder / LEXICONS, list(map(asdict, lexicons)), indent=None)
         write_json(folder / REPORT, report)
         write_json(
             folder / MANIFEST, {"format": FORMAT, "version": VERSION, "head": model.head.sizes} | facts
@@ -101,9 +105,12 @@ def _read(folder: Path, manifest: dict[str, Any]) -> Model:
         if tensors[name].shape != tuple(value.shape):
             raise ValueError(f"{name} has the wrong shape")
         value.set_value(np.array(tensors[name]))
-    encoder = Encoder(load_run(folder / VECTORS), *(Lexicon(**each) for each in read_json(folder / LEXICONS)))
+    model, extract = _MODELS[manifest["task"]]
+    encoder = Encoder(
+        extract, load_run(folder / VECTORS), *(Lexicon(**each) for each in read_json(folder / LEXICONS))
+    )
     facts = (manifest[name] for name in ("outputs", "threshold", "columns"))
-    return _MODELS[manifest["task"]](encoder, head, *facts)
+    return model(encoder, head, *facts)
 
 
 def load_model(source: str | os.PathLike[str]) -> Model:

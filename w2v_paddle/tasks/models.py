@@ -1,7 +1,7 @@
 """A trained model of each task: all that it takes to answer for new rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -10,7 +10,6 @@ from scipy.special import expit
 
 from w2v_paddle.console import warn
 from w2v_paddle.tasks import pairs
-from w2v_paddle.tasks.features import article_features, pair_features
 from w2v_paddle.tasks.head import Features, Head
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.table import TEXT_COLUMNS, Columns, Table, as_text
@@ -29,19 +28,16 @@ def in_parts(rows: np.ndarray, vectors: Vectors) -> Iterator[Texts]:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Encoder:
-    """Turns rows into features. With bigrams, a row is a pair of questions; without, an article."""
+    """Turns articles, or pairs of questions, into features."""
 
+    extract: Callable[[Texts, Vectors, Lexicon, Lexicon], Features]
     vectors: Vectors
     words: Lexicon
-    bigrams: Lexicon | None = None
-
-    def _features(self, texts: Texts) -> Features:
-        if self.bigrams is None:
-            return article_features(texts, self.vectors, self.words)
-        return pair_features(texts, self.vectors, self.words, self.bigrams)
+    terms: Lexicon  # stems for articles, bigrams for questions
 
     def __call__(self, rows: np.ndarray) -> Features:
-        return Features.joined(map(self._features, in_parts(rows, self.vectors)))
+        parts = in_parts(rows, self.vectors)
+        return Features.joined(self.extract(texts, self.vectors, self.words, self.terms) for texts in parts)
 
     def knows(self, rows: np.ndarray) -> np.ndarray:
         """For each article, whether any of its words has a vector or a weight. The others are counted."""

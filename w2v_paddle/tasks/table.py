@@ -86,7 +86,9 @@ class Table:
         records = self._records
         if not isinstance(records, list) or any(isinstance(record, Mapping) for record in records):
             return python_rows(records, self.name, columns)
-        rows = [record if isinstance(record, tuple | list | np.ndarray) else [record] for record in records]
+        rows = [
+            list(record) if isinstance(record, tuple | list | np.ndarray) else [record] for record in records
+        ]
         if any(len(row) != len(columns) for row in rows):
             raise MissingColumn(
                 f"Each row must hold {len(columns)}: {', '.join(columns)}. Check their lengths."

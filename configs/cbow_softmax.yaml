@@ -3,7 +3,7 @@ corpus: text8
 output: runs/cbow_softmax
 model: cbow
 loss: softmax
-corpus_size: small
-max_vocab: 5000
-epochs: 5
+corpus_size: tiny
+max_vocab: 3000
+epochs: 10
 probes: [china, one, computer]

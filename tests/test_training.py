@@ -14,6 +14,7 @@ from w2v_paddle.data import CHUNK, order
 from w2v_paddle.engines import choice
 from w2v_paddle.engines.fused import cpu
 from w2v_paddle.training.start import starting_weights
+from w2v_paddle.vectors.search import unit
 
 
 @pytest.mark.parametrize("subwords", [False, True])
@@ -115,6 +116,8 @@ def test_an_unseen_word_gets_a_vector_from_its_subwords():
 
 
 def test_finishing_touches():
+    both = train(add_outputs=True, unit_length=True)
+    np.testing.assert_allclose(both.matrix, unit(sum(map(unit, both.trained.weights.values()))), atol=1e-6)
     assert np.abs(train(subtract_mean=True).matrix.mean(axis=0)).max() < 1e-6
     np.testing.assert_allclose(np.linalg.norm(train(unit_length=True).matrix, axis=1), 1, rtol=1e-5)
 

@@ -19,9 +19,9 @@ POSITION_RATE = 0.1  # of `lr`: every window steps the position weights
 
 # Where a choice has other defaults than those declared below.
 DEFAULTS_OF: dict[tuple[str, str], dict[str, Any]] = {
-    ("model", "svd"): {"window": 10},
-    ("model", "glove"): {"window": 15, "sample": 0.0, "lr_schedule": "constant"},
-    ("loss", "sampled_softmax"): {"negatives": 64},
+    ("model", "svd"): {"window": 10, "add_outputs": True},
+    ("model", "glove"): {"window": 15, "sample": 0.0, "lr_schedule": "constant", "add_outputs": True},
+    ("loss", "sampled_softmax"): {"negatives": 64, "optimizer": "adagrad"},
 }
 
 
@@ -100,7 +100,7 @@ class Config:
     init_scale: float | None = setting(
         None, "start both tables uniform within this distance of zero", above=0, model=STEPPED
     )
-    add_outputs: bool = setting(True, "a vector is the sum of a word's rows in both tables", model=COUNTED)
+    add_outputs: bool = setting(False, "a vector is the sum of a word's rows in both tables")
     subtract_mean: bool = setting(False, "centre the finished vectors on zero")
     unit_length: bool = setting(False, "scale the finished vectors to length one")
 
@@ -109,7 +109,12 @@ class Config:
         "auto", "what steps the weights; auto prefers fused", model=STEPPED
     )
     device: Literal["auto", "cpu", "gpu"] = setting("auto", "where to train; auto prefers a GPU")
-    threads: int | None = setting(None, "CPU threads; all cores unless set", least=1, most=1024)
+    threads: int | None = setting(
+        None,
+        "CPU threads for reading, counting and the fused engine; all cores unless set",
+        least=1,
+        most=1024,
+    )
     epochs: int | None = setting(None, "passes over the corpus", least=1, model=STEPPED)
     lr: float | None = setting(
         None, "learning rate at the start; with SGD, the step per example", above=0, model=STEPPED
@@ -221,6 +226,10 @@ def check_together(config: Config) -> Config:
             raise InputError(f"{name} has no effect with {other}: {value}. Remove it, or change {other}.")
     if config.model == "svd" and config.device == "gpu":
         raise InputError("model: svd runs on the CPU only. Remove device.")
+    if config.model == "doc2vec" and "softmax" in config.loss:
+        raise InputError(f"doc2vec cannot infer with loss: {config.loss}. Use negative or hierarchical.")
+    if config.add_outputs and config.loss == "hierarchical":
+        raise InputError("add_outputs has no effect with loss: hierarchical, whose outputs are not words.")
     if config.patience and not config.held_out:
         raise InputError("patience has no effect without held_out. Set held_out, for example to 0.02.")
     if config.min_ngram > config.max_ngram:

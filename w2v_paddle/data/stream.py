@@ -41,9 +41,8 @@ class Stream:
 
         hierarchical = config.loss == "hierarchical"
         no_paths = Paths(np.zeros((1, 1), np.int32), np.zeros((1, 1), np.int8))
-        # The floor keeps words that a warm start brought along from growing a very deep tree.
-        floor = self.word_shares[counts > 0].min() / 2
-        paths = huffman_paths(np.maximum(self.word_shares, floor)) if hierarchical else no_paths
+        # By the counts before subsampling, which scores better. Words that the corpus lacks count a half.
+        paths = huffman_paths(np.maximum(counts, 0.5)) if hierarchical else no_paths
         self.sampler = Sampler(as_threshold(np.append(keep, 1)), alias_table(self.noise_shares), *paths)
         outputs = {"negative": 1 + config.negatives, "hierarchical": paths.nodes.shape[1]}.get(config.loss, 1)
         self.rules = Rules(

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from w2v_paddle.config import Config
-from w2v_paddle.console import warn
+from w2v_paddle.console import note, warn
 from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import InputError, import_paddle
@@ -67,18 +67,16 @@ def _gpu_obstacle(config: Config) -> str | None:
     return None
 
 
-def _device(config: Config) -> Literal["cpu", "gpu"]:
+def _device(config: Config) -> tuple[Literal["cpu", "gpu"], str | None]:
+    """The device, and why it is not the GPU that is present."""
     if config.device == "cpu" or config.model == "svd" or (config.device == "auto" and not _gpu_is_present()):
-        return "cpu"
-    if (obstacle := _gpu_obstacle(config)) is None:
-        return "gpu"
-    if config.device == "gpu":
+        return "cpu", None
+    if (obstacle := _gpu_obstacle(config)) and config.device == "gpu":
         raise InputError(f"device: gpu cannot be used: {obstacle}")
-    warn(f"Training on the CPU, since the GPU here cannot be used: {obstacle}")
-    return "cpu"
+    return "cpu" if obstacle else "gpu", obstacle
 
 
-def choose_engine(config: Config, own_forward: bool = False) -> Config:
+def choose_engine(config: Config, own_forward: bool = False, announce: bool = False) -> Config:
     """The settings with `engine`, `device` and `threads` decided."""
     beyond = _beyond_fused(config, own_forward)
     if beyond and config.engine == "fused":
@@ -87,7 +85,14 @@ def choose_engine(config: Config, own_forward: bool = False) -> Config:
         config = replace(config, engine="paddle" if beyond else "fused")
     if config.engine == "paddle":
         import_paddle()
-    return replace(config, device=_device(config), threads=config.threads or usable_cores())
+    (device, obstacle), threads = _device(config), config.threads or usable_cores()
+    if announce:
+        note(
+            f"Engine {'svd' if config.model == 'svd' else config.engine}, device {device}, threads {threads}"
+        )
+    if obstacle:
+        warn(f"Training on the CPU, since the GPU here cannot be used: {obstacle}")
+    return replace(config, device=device, threads=threads)
 
 
 def make_engine(job: Job) -> Engine:

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 
 from w2v_paddle.config import SETTINGS, Config
-from w2v_paddle.console import note
 from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.engines.base import Weights
 from w2v_paddle.errors import InputError
@@ -91,7 +90,6 @@ def open_resumed(config: Config) -> tuple[Config, Resumed | None]:
     if not config.resume or config.output is None:
         return config, None
     if (resumed := _last_save(Path(config.output))) is None:
-        note(f"{config.output} has no checkpoint yet, so training starts from the beginning")
         return config, None
     saved: dict[str, Any] = {
         name: declared.default for name, declared in SETTINGS.items() if name not in _OF_THIS_COMMAND

@@ -10,15 +10,11 @@ from w2v_paddle.data.sampling import WELL_COVERED, typical_count
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.engines.contention import BUSIEST_LOAD, output_loads, windows_at_once
 
-SGD_RATES = {
-    ("skipgram", "negative"): 0.05,
-    ("skipgram", "hierarchical"): 0.025,
-    ("skipgram", "softmax"): 0.05,
-    ("skipgram", "sampled_softmax"): 0.05,
-    ("cbow", "negative"): 0.05,
-    ("cbow", "hierarchical"): 0.035,
-    ("cbow", "softmax"): 0.05,
-    ("cbow", "sampled_softmax"): 0.05,
+SGD_RATES = {  # for skip-gram and for CBOW
+    "negative": (0.05, 0.05),
+    "hierarchical": (0.025, 0.035),
+    "softmax": (0.05, 0.15),
+    "sampled_softmax": (0.02, 0.05),
 }
 ADAPTIVE_RATES = {"adam": 0.01, "adagrad": 0.2}
 GLOVE_RATE, GLOVE_BATCH = 0.05, 1024
@@ -32,17 +28,20 @@ def _epochs(corpus: Corpus, at_text8: int) -> int:
     return int(np.clip(round(epochs), 5, 100))
 
 
+def sgd_rate(config: Config) -> float:
+    skipgram, cbow = SGD_RATES[config.loss]
+    return cbow if config.averages_inputs else skipgram
+
+
 def _rate(config: Config, corpus: Corpus) -> float:
     """The rate is set for words that occur a few times. Where there are none, a lower one is more exact."""
-    rate = (
-        ADAPTIVE_RATES.get(config.optimizer)
-        or SGD_RATES["cbow" if config.averages_inputs else "skipgram", config.loss]
-    )
+    rate = ADAPTIVE_RATES.get(config.optimizer) or sgd_rate(config)
     return rate / 2 if typical_count(corpus) >= 2 * WELL_COVERED else rate
 
 
 def _batch_size(config: Config, stream: Stream, lr: float) -> int:
-    windows = min(MOST_WINDOWS_IN_A_BATCH, stream.windows_per_epoch / LEAST_STEPS_AN_EPOCH)
+    most = MOST_WINDOWS_IN_A_BATCH // (8 if config.subwords else 1)
+    windows = min(most, stream.windows_per_epoch / LEAST_STEPS_AN_EPOCH)
     if config.optimizer == "sgd":  # which sums a batch's steps
         windows = min(windows, windows_at_once(stream, lr), BUSIEST_LOAD / output_loads(stream, lr).max())
     pairs = stream.mean_context * stream.rules.outputs

@@ -13,6 +13,7 @@ from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job
 from w2v_paddle.engines.fused.cpu_inference import infer_rows
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import usable_cores
+from w2v_paddle.training.defaults import sgd_rate
 from w2v_paddle.vectors import Vectors
 
 
@@ -32,6 +33,8 @@ def infer(vectors: Vectors, texts: Iterable[Any], epochs: int | None = None) -> 
     if not trained or trained.settings.get("model") != "doc2vec":
         raise InputError("Only a run of model: doc2vec can infer vectors. Use vectors.embed instead.")
     config = replace(configure(**trained.settings), threads=usable_cores())
+    if config.optimizer != "sgd":  # inference is by SGD, whose rates are of another size
+        config = replace(config, lr=sgd_rate(config))
     # The run's own sampler, over no text: the new texts are given to the kernel one by one.
     corpus = Corpus(np.empty(0, np.int32), trained.vocabulary, vectors.tokenizer, 0, "")
     job = Job(config, corpus, Stream(corpus, config), corpus.tokens)

@@ -8,6 +8,7 @@ import numpy as np
 from w2v_paddle.config import Config
 from w2v_paddle.engines.base import BIASES, INPUTS, OUTPUTS, POSITIONS, Job
 from w2v_paddle.errors import InputError
+from w2v_paddle.training.result import FINISHES
 from w2v_paddle.vectors import Vectors, load
 
 
@@ -72,6 +73,8 @@ def _carry(name: str, table: np.ndarray, job: Job, earlier: Vectors, ids: np.nda
         return _carry_inputs(table, job, earlier, ids)
     trained = earlier.trained
     if trained is None or name not in trained.weights or trained.settings.get("loss") != job.config.loss:
+        return
+    if any(map(trained.settings.get, FINISHES)):  # the vectors no longer fit the other tables
         return
     if name == POSITIONS:
         if trained.weights[name].shape == table.shape:

@@ -123,10 +123,14 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
     config, earlier = (config, None) if resumed else open_warm_start(config)
     if layer is not None:
         config = own_layer.adopt_layer(config, layer)
-    config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer))
     reporter = Reporter(config)
-    engine = "svd" if config.model == "svd" else config.engine
-    note(f"Engine {engine}, device {config.device}, threads {config.threads}")
+    config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer), announce=True)
+    if config.resume:
+        note(
+            f"Resuming {resumed.run}"
+            if resumed
+            else f"{config.output} has no checkpoint yet, so this is a new run"
+        )
 
     with _run_folder(config, resumed) as run:
         job = make_job(

@@ -159,3 +159,13 @@ def test_a_search_with_a_trained_model(result):
     found = w2v.find_duplicates(planted.topic_sentences(60), model=result.folder)
     assert len(found) > 60 and all(same_topic(pair["question1"], pair["question2"]) for pair in found)
     assert w2v.find_duplicates(["one question", ""]) == []
+
+
+def test_a_search_in_a_handful_of_questions():
+    questions = [
+        "How do I learn Python?",
+        "How can I learn Python?",
+        "How do I learn Java?",
+        "Why is it blue?",
+    ]
+    assert [(pair["row1"], pair["row2"]) for pair in w2v.find_duplicates(questions)] == [(1, 2)]

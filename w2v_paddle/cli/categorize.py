@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--min-articles",
         type=int,
         metavar="N",
-        help="leave out smaller categories (default: 10 if there are over 200 categories, else 1)",
+        help="leave out smaller categories (default: up to 10 if there are over 200 categories, else 1)",
     )
     parser.add_argument(
         "--compare",

@@ -100,7 +100,7 @@ def _batches(texts: Texts) -> Iterator[np.ndarray]:
     return (order[start : start + _PAIRS_AT_ONCE] for start in range(0, order.size, _PAIRS_AT_ONCE))
 
 
-def alignment_scores(texts: Texts, vectors: Vectors, lexicon: Lexicon) -> np.ndarray:
-    return Alignment.of(
-        texts, lexicon, meanings(vectors, lexicon, texts.words), spellings(texts.words)
-    ).scores()
+def alignment_scores(texts: Texts, vectors: Vectors | None, lexicon: Lexicon) -> np.ndarray:
+    """Without vectors, words match by spelling alone."""
+    by_meaning = [meanings(vectors, lexicon, texts.words)] if vectors else []
+    return Alignment.of(texts, lexicon, spellings(texts.words), *by_meaning).scores()

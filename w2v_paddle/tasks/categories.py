@@ -53,10 +53,16 @@ class Labelled:
     test: np.ndarray
 
 
+def _usual_min_articles(counts: Counter[str]) -> int:
+    if len(counts) <= FEW_CATEGORIES:
+        return 1
+    return USUAL_MIN_ARTICLES if sorted(counts.values())[-2] >= USUAL_MIN_ARTICLES else 2
+
+
 def _names(articles: Articles, min_articles: int | None) -> list[str]:
     check_positive(min_articles=min_articles)
     counts = Counter(name for names in articles.categories for name in names)
-    least = min_articles or (1 if len(counts) <= FEW_CATEGORIES else USUAL_MIN_ARTICLES)
+    least = min_articles or _usual_min_articles(counts)
     names = sorted(name for name, count in counts.items() if count >= least)
     if len(counts) < 2:
         raise InputError(

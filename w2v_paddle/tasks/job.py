@@ -20,7 +20,7 @@ from w2v_paddle.vectors import Vectors, load
 from w2v_paddle.vectors.embedding import word_table
 
 VectorSource = Vectors | str | os.PathLike[str] | None
-_FEW_TEXTS = 2000
+FEW_TEXTS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ def open_vectors(source: VectorSource) -> Vectors | None:
 def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: Any) -> Vectors:
     """On one CPU thread, so that the same seed gives the same report."""
     note(f"Training {model} vectors on {texts.size:,} texts")
-    least = 1 if texts.size < _FEW_TEXTS else 2
+    least = 1 if texts.size < FEW_TEXTS else 2
     settings |= {"epochs": 15, "min_count": least, "device": "cpu", "threads": 1}
     try:
         with redirect_stderr(io.StringIO()):  # a line an epoch would bury the task's own notes

@@ -10,11 +10,12 @@ from scipy.sparse import csr_array
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
 from w2v_paddle.tasks.duplicates import MOST_TERMS
-from w2v_paddle.tasks.job import VectorSource, open_vectors, train_on
+from w2v_paddle.tasks.job import FEW_TEXTS, VectorSource, open_vectors, train_on
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.model_folder import Output, load_model, new_folder, write_csv
 from w2v_paddle.tasks.models import ROWS_AT_ONCE, DuplicateModel, Model, in_parts
 from w2v_paddle.tasks.table import Columns, Table
+from w2v_paddle.text.stop_words import ENGLISH
 from w2v_paddle.text.texts import Texts, cut
 from w2v_paddle.text.tokenizer import Tokenizer
 
@@ -64,6 +65,12 @@ def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
     return pairs[np.unique(order[places < _PARTNERS_A_QUESTION] // 2)]
 
 
+def _lexicon(texts: Texts) -> Lexicon:
+    """A few texts cannot show which words are common, so there English stop words count as being in all."""
+    common = dict.fromkeys(sorted(ENGLISH), len(texts)) if len(texts) < FEW_TEXTS else {}
+    return Lexicon(Lexicon.of(texts, MOST_TERMS).holders | common, len(texts))
+
+
 def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) -> DuplicateModel | None:
     if model is None:
         return None
@@ -98,10 +105,12 @@ def find_duplicates(
     with new_folder(output, "search") as folder:
         known = judge.encoder.vectors if judge else given
         texts = cut(questions, known.tokenizer if known else Tokenizer())
-        lexicon = Lexicon.of(texts, MOST_TERMS)
+        lexicon = _lexicon(texts)
         pairs, scores = candidates(texts, lexicon), np.empty(0)
         if pairs.size and judge:
             scores = judge.scores(questions[pairs])
+        elif not known and len(texts) < FEW_TEXTS:  # vectors from so little text would all be alike
+            scores = alignment_scores(texts[pairs.ravel()], None, lexicon)
         elif pairs.size:
             known = known or train_on(questions, seed, subwords=True)
             parts = in_parts(questions[pairs], known)

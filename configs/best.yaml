@@ -5,11 +5,10 @@ corpus: text8
 output: runs/best
 model: cbow
 subwords: true
-dim: 256
-window: 15
-negatives: 11
-noise_power: 0.75
-epochs: 7
+dim: 192
+window: 20
+negatives: 17
+epochs: 5
 add_outputs: true
 subtract_mean: true
 unit_length: true

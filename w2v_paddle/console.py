@@ -1,5 +1,6 @@
 """Notes, warnings and progress, on standard error."""
 
+import builtins
 import sys
 import time
 from collections.abc import Callable, Iterator
@@ -59,9 +60,9 @@ def _lines(label: str, total: float | None) -> Iterator[Callable[[float, str], N
 def progress(
     label: str, total: float | None, unit: str, start: float = 0
 ) -> Iterator[Callable[[float], None]]:
-    """Yield a function to call with the amount done so far. A bar on a terminal or in a notebook, else lines."""
+    """Yield a function to call with the amount done. A bar on a terminal or in a notebook, else lines."""
     began = time.perf_counter()
-    display = _bar if sys.stderr.isatty() or "ipykernel" in sys.modules else _lines
+    display = _bar if sys.stderr.isatty() or hasattr(builtins, "__IPYTHON__") else _lines
     with display(label, total) as show:
         yield lambda done: show(
             done, _status(done, total, unit, (done - start) / (time.perf_counter() - began))

@@ -32,7 +32,7 @@ def huffman_paths(weights: np.ndarray) -> Paths:
 
     root = parent[-1] = len(mass) - 1
     parents, branches = np.array(parent, np.int32), np.array(branch, np.int8)
-    at = np.argsort(by_weight)
+    at = np.argsort(by_weight).astype(np.int32)
     padding = root - parents[at]
     nodes, signs = [], []
     while (at != root).any():

@@ -1,7 +1,6 @@
 """`model: svd`: co-occurrence counts are weighted, and a truncated SVD makes them short."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,12 +10,12 @@ from w2v_paddle.config import Config
 from w2v_paddle.data.cooccurrence import MappedMatrix, block_cells, count_blocks
 from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
+from w2v_paddle.engines.fused.sparse import with_fast_products
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import available_memory
 
 SINGULAR_VALUES = "singular_values"
-MOST_THREADS = 8  # each reads the whole matrix
 MOST_CELLS = 2**31 - 1
 # Three rounds score as well as an exact SVD does. A small matrix can afford to come close to it.
 LEAST_ROUNDS, MOST_ROUNDS, CELLS_AFFORDED = 3, 50, 5e7
@@ -57,25 +56,6 @@ def weighted_blocks(job: Job) -> Iterator[csr_array]:
     return map_ahead(weighted, counts.blocks(cells), job.config.threads or 1)
 
 
-def _on_threads(matrix: Any, threads: int) -> Any:
-    """The same sparse matrix, whose products share the other factor's columns out. SciPy uses one core."""
-
-    class OnThreads(type(matrix)):  # type: ignore[misc]
-        def __matmul__(self, dense: np.ndarray) -> np.ndarray:
-            return np.hstack(
-                list(map_ahead(matrix.__matmul__, np.array_split(dense, threads, axis=1), threads))
-            )
-
-        def __rmatmul__(self, dense: np.ndarray) -> np.ndarray:
-            return (self.T @ dense.T).T
-
-        @property
-        def T(self) -> Any:
-            return _on_threads(matrix.T, threads)
-
-    return OnThreads(matrix)
-
-
 def factorise(job: Job) -> Weights:
     config, words = job.config, len(job.corpus.vocabulary)
     if config.dim >= words:
@@ -92,7 +72,7 @@ def factorise(job: Job) -> Weights:
             f"The matrix has over {MOST_CELLS:,} cells. Lower window or max_vocab, or raise shift."
         )
     rounds = int(np.clip(CELLS_AFFORDED / matrix.values.size, LEAST_ROUNDS, MOST_ROUNDS))
-    whole = _on_threads(matrix.rows(0, words), min(config.threads or 1, MOST_THREADS))
+    whole = with_fast_products(matrix.rows(0, words), config.threads or 1)
     left, values, right = randomized_svd(
         whole, config.dim, n_iter=rounds, transpose=False, random_state=config.seed % 2**32
     )

@@ -30,7 +30,7 @@ def _epochs(corpus: Corpus, at_text8: int) -> int:
 
 def sgd_rate(config: Config) -> float:
     skipgram, cbow = SGD_RATES[config.loss]
-    return cbow if config.averages_inputs else skipgram
+    return (cbow if config.averages_inputs else skipgram) / (2 if config.model == "doc2vec" else 1)
 
 
 def _rate(config: Config, corpus: Corpus) -> float:

@@ -49,7 +49,8 @@ def infer_rows(job: Job, weights: Weights, ids: np.ndarray, starts: np.ndarray, 
         engine.rules = engine.rules._replace(window=0)
     engine.load((weights | {INPUTS: np.vstack([weights[INPUTS], spare])}).items(), {})
 
-    rates = np.linspace(job.lr, 0, epochs, endpoint=False, dtype=np.float32)
+    first_rate = job.lr / 2 if config.doc_model == "dbow" else job.lr  # as measured on Reuters
+    rates = np.linspace(first_rate, 0, epochs, endpoint=False, dtype=np.float32)
     rows, free = np.empty((starts.size - 1, config.dim), np.float32), list(enumerate(engine.desks))
 
     def infer_some(first: int) -> None:

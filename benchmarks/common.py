@@ -15,6 +15,13 @@ from w2v_paddle.vectors.evaluation import read_test_set
 
 ROOT = Path(__file__).parents[1]
 ANALOGY_WORDS = 30_000
+# A child's peak memory starts from its parent's, so commands are measured through this.
+SMALL_PARENT = """
+import resource, subprocess, sys, time
+began = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True)
+print("", time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
+"""
 
 
 def data(name):
@@ -48,15 +55,10 @@ def english_scores(vectors):
 
 
 def timed(*command):
-    """Run a command with no cached corpus. Returns its seconds, its peak megabytes and all that it printed."""
-    # Through a small parent, since a child's peak memory starts from its parent's.
-    parent = (
-        "import resource, subprocess, sys, time; began = time.perf_counter(); subprocess.run(sys.argv[1:], check=True)\n"
-        "print('\\n', time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)"
-    )
+    """Run a command with no cached corpus. Returns its seconds, its peak megabytes and what it printed."""
     with tempfile.TemporaryDirectory() as cache_folder:
         done = subprocess.run(
-            [sys.executable, "-c", parent, *map(str, command)],
+            [sys.executable, "-c", SMALL_PARENT, *map(str, command)],
             env=os.environ | {"W2V_CACHE": cache_folder},
             capture_output=True,
             text=True,

@@ -45,7 +45,7 @@ def watch(process):
 
 
 def write_corpora():
-    """Ten copies, each with its own spelling of the rare words, so that the vocabulary and the cells grow too."""
+    """Ten copies, each with its own spelling of some words, so that the vocabulary and cells grow too."""
     text = in_lines(wiki17m()) + b"\n"
     Path("1.txt").write_bytes(text)
     with Path("10.txt").open("wb") as large:

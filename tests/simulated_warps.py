@@ -66,5 +66,4 @@ def install():
     cuda.jit = lambda *function, forceinline=False, **options: jit(*function, **options)
     from w2v_paddle.engines.fused import gpu, gpu_tile
 
-    cuda.get_current_device = CudaWithWarps().get_current_device
     gpu.cuda = gpu_tile.cuda = CudaWithWarps()

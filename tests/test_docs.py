@@ -15,9 +15,9 @@ ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 INTRODUCTION = """# Settings
 
-Each is a YAML key, a keyword, and a flag with hyphens, such as `--min-count`. A list is written `a,b` or `[a, b]`,
-and a switch is turned off with `false` or `--no-NAME`. A setting with no default is off, or
-[follows the corpus](training.md#defaults-that-follow-the-corpus). This page is made from `w2v_paddle/config.py`.
+Each is a YAML key, a keyword, and a flag with hyphens, such as `--min-count`. A list is written `a,b` or
+`[a, b]`, and a switch is turned off with `false` or `--no-NAME`. A setting with no default is off, or
+[follows the corpus](training.md#defaults-that-follow-the-corpus). This page is made from `config.py`.
 
 | Setting | Meaning | Values | Default | Only with |
 | --- | --- | --- | --- | --- |

@@ -32,9 +32,10 @@ def pretended_v100(monkeypatch):
     monkeypatch.setattr(cuda, "to_device", np.array)
 
 
-def ptx_of(**settings):
+def ptx_of(monkeypatch, **settings):
     """Of the kernel that the engine launches, for the arguments that it launches it with."""
     job = job_for([list("abcdefgh")], **settings)
+    monkeypatch.setattr(gpu, "warps_in_flight", lambda job: 1280)
     engine, compiled = gpu.make_engine(job), []
     engine.load(starting_weights(job, None), {})
     function = engine.kernel.py_func
@@ -59,10 +60,11 @@ def ptx_of(**settings):
     ],
     ids=str,
 )
-def test_kernel_compiles_for_a_v100(settings):
-    ptx = ptx_of(**settings)
+def test_kernel_compiles_for_a_v100(monkeypatch, settings):
+    ptx = ptx_of(monkeypatch, **settings)
     assert re.search(r"(atom|red)\.global\.add\.f32", ptx) and "shfl.sync.bfly" in ptx
     assert sum(map(int, re.findall(r"\.shared .*\[(\d+)\]", ptx))) < 48 * 1024
+    assert ptx.count(".param") < 4096 // 8, "a kernel's arguments may take 4 KB"
     assert not re.search(r"(fma|mul)\.\S*f64", ptx), "float64 arithmetic is many times slower on most GPUs"
     if settings.get("dim", 100) <= 128:
         assert ".local" not in ptx, "the tile must stay in registers"

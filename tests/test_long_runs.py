@@ -61,6 +61,14 @@ def test_a_resumed_run_gives_the_bytes_of_an_unbroken_one(paddle, interrupted, s
     assert [path.name for path in tmp_path.glob("run/*/*.safetensors")] == ["weights.safetensors"]
 
 
+def test_an_interrupted_layer_keeps_what_it_learnt(backend, paddle, interrupted):
+    from w2v_paddle.models import SkipGram
+
+    layer = SkipGram(60, 16)
+    interrupted(1, **backend, layer=layer)
+    np.testing.assert_array_equal(layer.embedding.weight.numpy(), w2v.load("run").matrix)
+
+
 def test_a_resumed_run_learns(backend, interrupted):
     interrupted(1, **backend)
     assert purity(train(output="run", resume=True, **backend)) > 0.95
@@ -93,8 +101,8 @@ def test_resuming_a_finished_run_changes_nothing_unless_epochs_rise(tmp_path):
 @pytest.fixture
 def command(tmp_path):
     (tmp_path / "corpus.txt").write_text("\n".join(topic_sentences(20_000)))
-    flags = "--corpus corpus.txt --threads 1 --device cpu --dim 16 --epochs 30 --no-visualdl --checkpoint-epochs 1"
-    return [sys.executable, "-m", "w2v_paddle", "train", *flags.split()]
+    flags = "--corpus corpus.txt --threads 1 --device cpu --dim 16 --epochs 30 --no-visualdl"
+    return [sys.executable, "-m", "w2v_paddle", "train", *flags.split(), "--checkpoint-epochs", "1"]
 
 
 def start_until_an_epoch_ends(command):

@@ -1,7 +1,6 @@
 """Settings, messages and the run folder, as users meet them."""
 
 import json
-import os
 import re
 from collections import Counter
 from pathlib import Path
@@ -29,7 +28,8 @@ def written(text, encoding="utf-8"):
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_yaml_values_take_their_declared_types(encoding):
-    text = "lr: 1e-3\r\nprobes: [no, on, 2020]\r\nMax-Tokens: 7.8e6\r\nmodel: CBOW\r\nsubwords: Yes\r\nsample:\r\n"
+    text = "lr: 1e-3\r\nprobes: [no, on, 2020]\r\nMax-Tokens: 7.8e6\r\nmodel: CBOW\r\n"
+    text += "subwords: Yes\r\nsample:\r\n"
     config = configure(written(text, encoding))
     assert (config.lr, config.probes, config.max_tokens) == (0.001, ("no", "on", "2020"), 7_800_000)
     assert (config.model, config.subwords, config.sample) == ("cbow", True, None)
@@ -129,7 +129,7 @@ def test_the_same_command_twice_keeps_both_runs_unless_asked(w2v_command):
     assert [w2v.load(path).trained.settings["seed"] for path in ("runs/news/run-1", "runs/news")] == [1, 2]
     Path("runs/news/notes.txt").touch()
     w2v_command("train", *QUICK, "--overwrite")
-    assert sorted(os.listdir("runs/news")) == ["notes.txt", "run-3"]
+    assert sorted(path.name for path in Path("runs/news").iterdir()) == ["notes.txt", "run-3"]
 
 
 def test_the_stored_config_repeats_the_run(w2v_command):

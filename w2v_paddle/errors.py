@@ -24,5 +24,5 @@ def import_paddle() -> ModuleType:
             return import_module("paddle")
     except ModuleNotFoundError as error:
         raise InputError(
-            f"This needs Paddle ({error}). Run `pip install paddlepaddle`, or see the README for the GPU build."
+            f"This needs Paddle ({error}). Run `pip install paddlepaddle`, or see docs/gpu.md for a GPU."
         ) from error

@@ -1,4 +1,4 @@
-"""The co-occurrence matrix as GloVe trains on it: a row of (word, context, log count, weight) for each cell."""
+"""The co-occurrence matrix as GloVe trains on it: (word, context, log count, weight) for each cell."""
 
 import numpy as np
 from scipy.sparse import csr_array

@@ -24,7 +24,7 @@ def _reporting_a_full_disk() -> Iterator[None]:
 
 
 def piled(parts: Iterable[tuple[np.ndarray, ...]]) -> list[np.ndarray]:
-    """Join the first arrays of all parts end to end, and the second, and so on. The results are flat and read-only."""
+    """Join the first arrays of all parts end to end, and the second, and so on; flat and read-only."""
     parts = iter(parts)
     first = next(parts)
     with _reporting_a_full_disk(), ExitStack() as stack:

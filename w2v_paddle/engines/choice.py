@@ -46,12 +46,10 @@ def _try_gpu(config: Config) -> None:
         paddle.zeros([1]).cuda().numpy()
         return
     import numba_cuda  # noqa: F401  Numba's own CUDA target is too old for these kernels
-    from numba import cuda
 
-    # Compiling and launching is the only sure test of driver, toolkit and NumPy together.
-    cuda.get_current_device()
-    cuda.jit(lambda: None)[1, 1]()
-    cuda.synchronize()
+    from w2v_paddle.engines.fused.gpu import try_launching
+
+    try_launching()
 
 
 def _gpu_obstacle(config: Config) -> str | None:

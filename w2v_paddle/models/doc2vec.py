@@ -10,7 +10,7 @@ from w2v_paddle.text.subwords import Bags
 
 
 class Doc2Vec(Word2Vec):
-    """`embedding` holds the documents' rows after the words'. In dbow each input predicts; in dm, their mean."""
+    """`embedding` holds the documents' rows after the words'. In dbow each predicts; in dm, their mean."""
 
     name = "doc2vec"
 

@@ -45,7 +45,7 @@ class GloVe(WordModel):
         return (0.5 * weights * (products + biases - count.log()) ** 2).mean()
 
     def adagrad(self, lr: float) -> paddle.optimizer.Adagrad:
-        """The textbook's AdaGrad comes close to GloVe's own at a rate of 1, with sums that start at 1 / lr²."""
+        """Plain AdaGrad comes close to GloVe's own at a rate of 1, with sums that start at 1 / lr²."""
         vectors = [self.embedding.weight, self.embedding_out.weight]
         others = [weight for weight in self.parameters() if not any(weight is known for known in vectors)]
         groups = [

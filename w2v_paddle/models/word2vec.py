@@ -14,7 +14,7 @@ from w2v_paddle.text.subwords import Bags
 
 
 def mean_of(total: Tensor, count: Any) -> Tensor:
-    """Each member takes the mean's whole step, as in word2vec and fastText. Its share scores 4 points less."""
+    """Each member takes the mean's whole step, as in word2vec and fastText. Its share scores less."""
     return with_gradient_of(total / count, total)
 
 
@@ -102,7 +102,7 @@ class SkipGram(Word2Vec):
 
 
 class CBOW(Word2Vec):
-    """The mean of a window predicts the centre. With `window`, each position learns a weight per dimension."""
+    """The mean of a window predicts the centre. With `window`, each position learns its own weights."""
 
     name = "cbow"
 

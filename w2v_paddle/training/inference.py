@@ -1,4 +1,4 @@
-"""Vectors for new texts from a doc2vec run: each text's row is trained while all other weights stand still."""
+"""Vectors for new texts from a doc2vec run: a text's row is trained while all else stands still."""
 
 from collections.abc import Iterable
 from dataclasses import replace

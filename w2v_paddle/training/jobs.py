@@ -51,7 +51,7 @@ def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None)
 def cooccurrence(corpus: Any, **settings: Any) -> tuple["csr_array", list[str]]:
     """How often each word stands near each other one, and the words of the rows and columns.
 
-    Unless set otherwise, every token counts, in a flat window of 5. The matrix is returned in memory, at 8 bytes a cell.
+    Unless set otherwise, every token counts, in a flat window of 5. The matrix is held in memory.
     """
     from scipy.sparse import vstack
 

@@ -20,7 +20,7 @@ from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.run_folder import save_checkpoint
 
 FINAL_RATE = 1e-4  # of the first
-DIVERGED = 2  # times the loss of guessing
+DIVERGED, DIVERGED_AT_THE_END = 2, 1.2  # times the loss of guessing
 EXAMPLES_TO_JUDGE = 10_000
 SECONDS_WORTH_A_CHECKPOINT = 10  # an epoch's end is saved only if this much work would be lost
 
@@ -52,6 +52,11 @@ class Loop:
         if cursor.starting_loss is None:
             cursor.starting_loss = measured if measured > job.guessing_loss else job.guessing_loss
 
+    @property
+    def epoch(self) -> int:
+        """As users count them."""
+        return min(self.cursor.epoch + 1, self.epochs)
+
     def _current(self) -> Vectors:
         return vectors_of(self.job, self.engine.weights(), self.cursor.history)
 
@@ -67,18 +72,15 @@ class Loop:
         return chunks * self.job.corpus.word_count / (self.order.chunks + self.order.held_out_chunks)
 
     def diverged(self, sign: str) -> Diverged:
-        smaller = (
-            " or batch_size" if self.config.engine == "paddle" and self.config.optimizer == "sgd" else ""
-        )
+        smaller = " or batch_size" if self.config.batch_size and self.config.optimizer == "sgd" else ""
         return Diverged(
-            f"Training diverged in epoch {min(self.cursor.epoch + 1, self.epochs)}: {sign}. "
-            f"Lower lr{smaller}; it is {self.config.lr:g}."
+            f"Training diverged in epoch {self.epoch}: {sign}. Lower lr{smaller}; it is {self.config.lr:g}."
         )
 
-    def _check_loss(self, least_examples: int) -> None:
+    def _check_loss(self, least_examples: int, allowed: float = DIVERGED) -> None:
         cursor = self.cursor
         loss = cursor.loss / max(cursor.examples, 1)
-        too_high = cursor.examples >= least_examples and loss > DIVERGED * (cursor.starting_loss or 0)
+        too_high = cursor.examples >= least_examples and loss > allowed * (cursor.starting_loss or 0)
         if too_high or not math.isfinite(loss):
             raise self.diverged(f"the loss is {loss:.3g}")
 
@@ -93,9 +95,7 @@ class Loop:
         if self.interrupts.received:
             self._checkpoint()
             if self.run:
-                note(
-                    f"Stopped in epoch {self.cursor.epoch + 1} and saved in {self.run}. Add --resume to go on."
-                )
+                note(f"Stopped in epoch {self.epoch}, and saved in {self.run}. Add --resume to go on.")
             self.interrupts.stop()
 
     def _after(self, pause: Progress) -> None:
@@ -138,7 +138,7 @@ class Loop:
 
     def _end_epoch(self) -> None:
         cursor, number = self.cursor, self.cursor.epoch + 1
-        self._check_loss(1)
+        self._check_loss(1, DIVERGED_AT_THE_END if 1 < number == self.epochs else DIVERGED)
         losses = {"loss": cursor.loss / cursor.examples} if cursor.examples else {}
         if self.config.held_out and math.isfinite(held_out := self._held_out_loss()):
             losses["held_out_loss"] = held_out
@@ -168,9 +168,7 @@ class Loop:
         with self.interrupts, progress("Training", total, "words", start) as show:
             while self.cursor.epoch < self.epochs:
                 if self._out_of_patience():
-                    note(
-                        f"Stopping early: the held-out loss has not fallen for {self.config.patience} epochs"
-                    )
+                    note(f"Stopping early: no lower held-out loss for {self.config.patience} epochs")
                     break
                 while self.cursor.chunks < self.order.chunks:
                     self._train_leg(show)

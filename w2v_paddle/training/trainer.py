@@ -93,7 +93,12 @@ def _factorise(job: Job, reporter: Reporter) -> Vectors:
 def _run_epochs(job: Job, engine: Engine, cursor: Cursor, run: Path | None, reporter: Reporter) -> Vectors:
     _describe(job, workers=engine.workers)
     loop = Loop(job, engine, cursor, run, reporter)
-    words = loop.train()
+    try:
+        words = loop.train()
+    except KeyboardInterrupt:
+        if job.layer is not None:  # in a notebook, the Layer lives on
+            own_layer.put_back(job.layer, engine.finish())
+        raise
     if not any("loss" in row for row in cursor.history):
         raise InputError(NO_WINDOWS)
     weights = engine.finish()
@@ -126,16 +131,11 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
     reporter = Reporter(config)
     config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer), announce=True)
     if config.resume:
-        note(
-            f"Resuming {resumed.run}"
-            if resumed
-            else f"{config.output} has no checkpoint yet, so this is a new run"
-        )
+        note(f"Resuming {resumed.run}" if resumed else f"Nothing to resume in {config.output}; starting")
 
     with _run_folder(config, resumed) as run:
-        job = make_job(
-            config, resumed.known_words(config) if resumed else earlier.words if earlier else (), layer
-        )
+        known_words = resumed.known_words(config) if resumed else earlier.words if earlier else ()
+        job = make_job(config, known_words, layer)
         if resumed:
             resumed.check_corpus(job.corpus)
             if is_finished(resumed.run) and config.epochs == resumed.trained.settings.get("epochs"):
@@ -145,9 +145,8 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
             if config.model == "svd":
                 vectors = _factorise(job, reporter)
             else:
-                vectors = _run_epochs(
-                    *_carry_on(job, resumed) if resumed else _begin(job, earlier), run, reporter
-                )
+                start = _carry_on(job, resumed) if resumed else _begin(job, earlier)
+                vectors = _run_epochs(*start, run, reporter)
         if run:
             _save(vectors, run, config)
     return vectors

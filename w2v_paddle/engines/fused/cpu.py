@@ -16,8 +16,8 @@ from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
 from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.engine import padded_copy, padded_table
+from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, ring_size
 from w2v_paddle.engines.fused.simd import WIDTH, load, splat, store
-from w2v_paddle.engines.fused.step import BLOCK, TILE, Desk, ring_size
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.jit import kernel
 
@@ -43,7 +43,7 @@ def _train_glove(*arguments: Any) -> tuple[float, int]:
 
 @kernel
 def _merge(table: np.ndarray, shifts: np.ndarray, first: int, last: int) -> None:
-    """Give each row and its copies the copies' summed change, scaled down as far as they made the same one."""
+    """Give a row and its copies the copies' summed change, scaled down as far as they made the same one."""
     for row in range(first, last):
         apart = together = splat(0)
         for d in range(0, table.shape[1], WIDTH):
@@ -137,7 +137,7 @@ class CpuWord2Vec(FusedWord2Vec):
 def make_engine(job: Job) -> Engine:
     threads = Threads(job.config.threads or 1)
     return (
-        glove.FusedGlove(job, threads, _train_glove)
+        glove.FusedGlove(job, threads, _train_glove, desks=range(threads.count))
         if job.config.model == "glove"
         else CpuWord2Vec(job, threads)
     )

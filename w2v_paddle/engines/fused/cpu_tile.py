@@ -7,8 +7,8 @@ import numpy as np
 from w2v_paddle.data.walker import THREAD, Rules
 from w2v_paddle.engines.fused import simd
 from w2v_paddle.engines.fused.device import Device
+from w2v_paddle.engines.fused.layout import BLOCK, Desk, Recipe, Tables
 from w2v_paddle.engines.fused.simd import CACHE_LINE, WIDTH, add, load, splat, store
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Recipe, Tables
 from w2v_paddle.jit import inline
 
 AHEAD = 2
@@ -48,6 +48,14 @@ def fetch(table: np.ndarray, row: Any, d: int) -> None:
 @inline
 def add_number(column: np.ndarray, row: int, number: np.float32) -> None:
     column[row, 0] += number
+
+
+@inline
+def inverse_root(x: Any) -> Any:
+    """Two of Newton's steps are exact to 5e-6, and far quicker than a root and a division."""
+    half, y = x * 0.5, simd.rough_inverse_root(x)
+    y *= 1.5 - half * y * y
+    return y * (1.5 - half * y * y)
 
 
 @inline
@@ -128,7 +136,7 @@ CPU = Device(
     fetch,
     simd.total,
     simd.maximum,
-    simd.inverse_root,
+    inverse_root,
     own,
     step_block,
 )

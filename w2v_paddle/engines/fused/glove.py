@@ -28,20 +28,9 @@ class Side(NamedTuple):
 
 
 def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
-    compiled, lane, sync, width, ahead = (
-        device.team.compile,
-        device.team.lane,
-        device.team.sync,
-        device.width,
-        device.ahead,
-    )
-    splat, load, add, add_number, fetch = (
-        device.splat,
-        device.load,
-        device.add,
-        device.add_number,
-        device.fetch,
-    )
+    compiled, _, lane, _, sync = device.team
+    width, ahead, fetch = device.width, 3 * device.ahead, device.fetch  # a cell is quicker than a window
+    splat, load, add, add_number = device.splat, device.load, device.add, device.add_number
     total, maximum, inverse_root = device.total, device.maximum, device.inverse_root
     one = np.float32(1)
 
@@ -70,15 +59,13 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
         words, contexts = sides
         loss, stop = np.float32(0), min(start + CHUNK, cells.shape[0])
         for cell in range(start, stop):
-            word, context, upcoming = (
-                np.uint32(cells[cell, 0]),
-                np.uint32(cells[cell, 1]),
-                min(cell + 2 * ahead, stop - 1),
-            )
-            products = splat(0)
+            word, context = np.uint32(cells[cell, 0]), np.uint32(cells[cell, 1])
+            upcoming, products = np.uint32(cells[min(cell + ahead, stop - 1), 1]), splat(0)
+            fetch(contexts.biases, upcoming, 0)
+            fetch(contexts.bias_squares, upcoming, 0)
             for d in range(0, words.vectors.shape[1], width):
-                fetch(contexts.vectors, np.uint32(cells[upcoming, 1]), d)
-                fetch(contexts.squares, np.uint32(cells[upcoming, 1]), d)
+                fetch(contexts.vectors, upcoming, d)
+                fetch(contexts.squares, upcoming, d)
                 products += load(words.vectors, word, d) * load(contexts.vectors, context, d)
             miss = words.biases[word, 0] + contexts.biases[context, 0] - cells[cell, 2]
             miss += total(products)  # which also holds the lanes together until all have read the biases
@@ -101,9 +88,9 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
 class FusedGlove(FusedEngine):
     work_in_a_chunk = 6 * CHUNK
 
-    def __init__(self, job: Job, crew: Workers, kernel: Any) -> None:
+    def __init__(self, job: Job, crew: Workers, kernel: Any, desks: Any) -> None:
         super().__init__(job, crew)
-        self.kernel, self.desks = kernel, (0,) * crew.count
+        self.kernel, self.desks = kernel, desks
 
     def _place(self, table: np.ndarray, name: str) -> Any:
         return self.crew.place(padded_copy(table) if name in (INPUTS, OUTPUTS) else np.array(table))

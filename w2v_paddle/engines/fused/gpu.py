@@ -1,6 +1,7 @@
 """The fused engine on the GPU: thousands of warps, each with a chunk of its own."""
 
 import math
+import warnings
 from functools import cache
 from typing import Any
 
@@ -15,13 +16,27 @@ from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.fused import glove, step
 from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, on_device, sync
-from w2v_paddle.engines.fused.step import Desk, Recipe, Tables
+from w2v_paddle.engines.fused.layout import Desk, Recipe, Tables
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.memory import check_fit, table_bytes
 
 WARPS_PER_BLOCK, BLOCKS_PER_PROCESSOR = 4, 4
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
 GLOVE_WORDS_PER_WARP = 16
+
+warnings.filterwarnings("ignore", ".*Grid size .* under-utilization")  # few warps are what a small job needs
+
+
+@cuda.jit
+def _do_nothing() -> None:
+    pass
+
+
+def try_launching() -> None:
+    """Compiling and launching is the only sure test of the driver, the toolkit and NumPy together."""
+    cuda.get_current_device()
+    _do_nothing[1, 1]()
+    cuda.synchronize()
 
 
 @on_device
@@ -139,4 +154,4 @@ def make_engine(job: Job) -> Engine:
     if job.config.model != "glove":
         return GpuWord2Vec(job, warps)
     _check_fit(job)
-    return glove.FusedGlove(job, warps, glove_kernel(job.config.dim))
+    return glove.FusedGlove(job, warps, glove_kernel(job.config.dim), desks=0)

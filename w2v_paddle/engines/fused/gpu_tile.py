@@ -8,7 +8,7 @@ from numba import cuda
 
 from w2v_paddle.data.walker import Rules, Team
 from w2v_paddle.engines.fused.device import Device
-from w2v_paddle.engines.fused.step import BLOCK, Desk, Recipe, Tables
+from w2v_paddle.engines.fused.layout import BLOCK, Desk, Recipe, Tables
 
 WARP, ALL_LANES = 32, 0xFFFFFFFF
 SLOTS = 8  # BLOCK, rounded up to a power of two
@@ -80,7 +80,7 @@ def fetch(table: np.ndarray, row: int, d: int) -> None:
 
 @on_device
 def sum_over_lanes(parts: np.ndarray) -> np.float32:
-    """Each lane gets the warp's sum of parts[its slot]. Halving the slots as it goes takes 9 shuffles, not 30."""
+    """Each lane gets the warp's sum of parts[its slot]. Halving the slots takes 9 shuffles, not 30."""
     for level in range(3):
         half, distance = SLOTS >> (level + 1), WARP >> (level + 1)
         upper = (lane() & distance) != 0

@@ -137,10 +137,13 @@ _define(abs, _llvm_function("fabs"), 1)
 
 
 @intrinsic
-def inverse_root(_: Any, x: Any) -> Any:
+def rough_inverse_root(_: Any, x: Any) -> Any:
+    """Within 4%, from halving and negating the exponent in the float's bits."""
+
     def generate(code: _Emitter) -> Any:
-        root = _llvm_function("sqrt")(code.builder, code.values[0])
-        return code.builder.fdiv(root.type([1.0] * x.lanes), root, flags=FAST_MATH)
+        whole = ir.VectorType(_I32, x.lanes)
+        halved = code.builder.lshr(code.builder.bitcast(code.values[0], whole), whole([1] * x.lanes))
+        return code.builder.bitcast(code.builder.sub(whole([0x5F375A86] * x.lanes), halved), _floats(x.lanes))
 
     return x(x), _emit(generate)
 

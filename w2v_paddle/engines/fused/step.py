@@ -5,123 +5,22 @@ the two, a block of outputs at a time, and how to read and write a vector's wort
 """
 
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
 from w2v_paddle.data import BOUNDARY
 from w2v_paddle.data.walker import Rules, Sampler, make_walker
 from w2v_paddle.engines.fused.device import Device
-
-BLOCK = 6  # outputs scored together: a centre and five negatives, and all that AVX2's registers hold
-TILE = 16  # most inputs stepped together; many more, all from one stale output row, would overshoot
-
-
-class Tables(NamedTuple):
-    embedding: np.ndarray
-    embedding_out: np.ndarray
-    positions: np.ndarray
-    pace: np.ndarray  # the share of its step that each input row takes: less if contested, none if frozen
-    pace_out: np.ndarray
-    bag_starts: np.ndarray  # with subwords, word w is the mean of bag_rows[bag_starts[w] : bag_starts[w + 1]]
-    bag_rows: np.ndarray
-
-
-class Recipe(NamedTuple):
-    cbow: bool
-    subwords: bool
-    position_weights: bool
-    in_place: bool  # a tile may step its inputs itself, as no further block, mean or pace lies between
-    position_rate: float
-    position_pace: float
-    steps_outputs: bool  # all but doc2vec's inference
-
-
-class Desk(NamedTuple):
-    """One worker's scratch space."""
-
-    kept: np.ndarray
-    outputs: np.ndarray  # a ring of windows' outputs, drawn ahead so that their rows can be fetched
-    signs: np.ndarray
-    inputs: np.ndarray
-    errors: np.ndarray  # label minus prediction, times the rate, for each input and output of a block
-    steps: np.ndarray  # the step of each input, where the tile does not take it in place
-    mean: np.ndarray  # CBOW's one input
-    staged: np.ndarray  # working copies: a ring of words made from their subwords, then the position weights
-    staged_from: np.ndarray  # the same rows as they were when staged
-    hot: int  # rows below this have a private copy, ...
-    shift: int  # ... this many rows further down the table
-
-
-def ring_size(window: int) -> int:
-    """A power of two, so that a slot's place in the ring is a mask away."""
-    return 1 << (2 * window).bit_length()
+from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, Recipe, Tables
+from w2v_paddle.engines.fused.staging import make_staging
 
 
 def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     compiled, lanes, lane, _, sync = device.team
     keep_words, window_at, draw_outputs, _ = make_walker(device.team)
     width, ahead, own, step_block = device.width, device.ahead, device.own, device.step_block
-    splat, load, store, add, fetch = device.splat, device.load, device.store, device.add, device.fetch
-
-    @compiled
-    def ring_row(rules: Rules, desk: Desk, slot: int) -> int:
-        return slot & (desk.staged.shape[0] - 2 * rules.window - 1)
-
-    @compiled
-    def stage_word(tables: Tables, desk: Desk, word: int, row: int, upcoming: int) -> None:
-        """Average a word's subwords once, as it enters the window, rather than for each tile that it is in."""
-        first, last = tables.bag_starts[word], tables.bag_starts[word + 1]
-        share = np.float32(1) / np.float32(last - first)
-        for d in range(0, desk.staged.shape[1], width):
-            for k in range(tables.bag_starts[upcoming], tables.bag_starts[upcoming + 1]):
-                fetch(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
-            mean = splat(0)
-            for k in range(first, last):
-                mean += load(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
-            store(desk.staged, row, d, mean * share)
-            store(desk.staged_from, row, d, mean * share)
-
-    @compiled
-    def unstage_word(tables: Tables, desk: Desk, word: int, row: int) -> None:
-        for d in range(0, desk.staged.shape[1], width):
-            store(desk.staged, row, d, load(desk.staged, row, d) - load(desk.staged_from, row, d))
-        for member in tables.bag_rows[tables.bag_starts[word] : tables.bag_starts[word + 1]]:
-            target, pace = own(desk, member), tables.pace[member]
-            for d in range(0, desk.staged.shape[1], width):
-                add(tables.embedding, target, d, load(desk.staged, row, d) * pace)
-
-    @compiled
-    def slide_ring(tables: Tables, rules: Rules, desk: Desk, first: int, last: int, slot: int) -> None:
-        """`slot` enters the ring of staged words, and the one that no window can reach any more leaves."""
-        leaving = slot - 2 * rules.window - 1
-        if leaving >= first - rules.window and desk.kept[leaving] != BOUNDARY:
-            unstage_word(tables, desk, desk.kept[leaving], ring_row(rules, desk, leaving))
-        if slot < last + rules.window and desk.kept[slot] != BOUNDARY:
-            stage_word(
-                tables, desk, desk.kept[slot], ring_row(rules, desk, slot), max(desk.kept[slot + 1], 0)
-            )
-
-    @compiled
-    def stage_positions(tables: Tables, desk: Desk) -> None:
-        for position in range(tables.positions.shape[0]):
-            for d in range(0, desk.staged.shape[1], width):
-                row, weights = desk.staged.shape[0] - 1 - position, load(tables.positions, position, d)
-                store(desk.staged, row, d, weights)
-                store(desk.staged_from, row, d, weights)
-
-    @compiled
-    def unstage_positions(tables: Tables, recipe: Recipe, desk: Desk) -> None:
-        for position in range(tables.positions.shape[0]):
-            for d in range(0, desk.staged.shape[1], width):
-                row = desk.staged.shape[0] - 1 - position
-                change = load(desk.staged, row, d) - load(desk.staged_from, row, d)
-                add(tables.positions, position, d, change * np.float32(recipe.position_pace))
-
-    @compiled
-    def position_row(rules: Rules, desk: Desk, offset: int) -> int:
-        """`offset` counts a window's inputs, from 0 for the first after the centre."""
-        return desk.staged.shape[0] - 1 - (rules.window + offset)
+    splat, load, store, add = device.splat, device.load, device.store, device.add
+    ring_row, slide_ring, position_row, stage_positions, unstage_positions = make_staging(device)
 
     @compiled
     def average(

@@ -10,7 +10,7 @@ from w2v_paddle.data.walker import Sampler
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Job, Weights
 from w2v_paddle.engines.fused.device import Workers
 from w2v_paddle.engines.fused.engine import FusedEngine, padded_copy
-from w2v_paddle.engines.fused.step import BLOCK, TILE, Recipe, Tables, ring_size
+from w2v_paddle.engines.fused.layout import BLOCK, TILE, Recipe, Tables, ring_size
 
 
 class FusedWord2Vec(FusedEngine):

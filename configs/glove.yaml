@@ -1,4 +1,4 @@
-# GloVe with the settings of Stanford's demo: window 15, x_max 10, 15 epochs.
+# GloVe with the sizes of Stanford's demo: window 15, x_max 10, 15 epochs.
 corpus: text8
 output: runs/glove
 model: glove

@@ -20,7 +20,7 @@ POSITION_RATE = 0.1  # of `lr`: every window steps the position weights
 # Where a choice has other defaults than those declared below.
 DEFAULTS_OF: dict[tuple[str, str], dict[str, Any]] = {
     ("model", "svd"): {"window": 10, "add_outputs": True},
-    ("model", "glove"): {"window": 15, "sample": 0.0, "lr_schedule": "constant", "add_outputs": True},
+    ("model", "glove"): {"window": 15, "sample": 0.0, "add_outputs": True},
     ("loss", "sampled_softmax"): {"negatives": 64, "optimizer": "adagrad"},
 }
 

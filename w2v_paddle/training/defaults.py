@@ -17,7 +17,7 @@ SGD_RATES = {  # for skip-gram and for CBOW
     "sampled_softmax": (0.02, 0.05),
 }
 ADAPTIVE_RATES = {"adam": 0.01, "adagrad": 0.2}
-GLOVE_RATE, GLOVE_BATCH = 0.05, 1024
+GLOVE_RATE, GLOVE_BATCH = 0.1, 1024
 MOST_WINDOWS_IN_A_BATCH = 512  # a larger batch falls out of the cache, and is slower per example
 LEAST_STEPS_AN_EPOCH = 200
 

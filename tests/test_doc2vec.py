@@ -29,7 +29,7 @@ def test_a_new_text_lands_among_the_documents_of_its_topic(backend, doc_model, l
 
 @pytest.mark.parametrize("doc_model", ["dbow", "dm"])
 def test_words_are_trained_too(backend, doc_model):
-    assert purity(train(model="doc2vec", doc_model=doc_model, **backend)) > 0.95
+    assert purity(train(model="doc2vec", doc_model=doc_model, **backend, epochs=10)) > 0.95
 
 
 def test_every_window_gets_its_own_document(monkeypatch):

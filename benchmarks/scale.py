@@ -72,10 +72,10 @@ def grow(model, table):
 
 def kills():
     """Saves are made as often as can be, so that most kills fall within one."""
-    flags = "--threads", 1, "--epochs", 1, "--resume", "--output"
+    flags = "--threads", 1, "--epochs", 4, "--resume", "--output"
     seconds, _ = watch(start("1.txt", *flags, "unbroken"))
     in_a_save = 0
-    for delay in np.random.default_rng(0).uniform(0, seconds, KILLS):
+    for delay in np.random.default_rng(0).uniform(0, seconds / 3, KILLS):
         process = start("1.txt", *flags, "killed", "--checkpoint-minutes", 1e-4)
         time.sleep(delay)
         process.kill()

@@ -56,6 +56,14 @@ def _run_folder(config: Config, resumed: Resumed | None) -> Iterator[Path | None
             shutil.rmtree(run, ignore_errors=True)
 
 
+def _read(config: Config, resumed: Resumed | None, earlier: Vectors | None, layer: Any) -> Job:
+    if not resumed:
+        return make_job(config, earlier.words if earlier else (), layer)
+    job = make_job(config, resumed.known_words(config), layer)
+    resumed.check_corpus(job.corpus)
+    return job
+
+
 def _begin(job: Job, earlier: Vectors | None) -> tuple[Job, Engine, Cursor]:
     if earlier and job.config.freeze:
         job = replace(job, frozen=frozen_rows(job, earlier))
@@ -133,14 +141,13 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
     if config.resume:
         note(f"Resuming {resumed.run}" if resumed else f"Nothing to resume in {config.output}; starting")
 
+    if resumed and is_finished(resumed.run) and config.epochs == resumed.trained.settings.get("epochs"):
+        _read(config, resumed, earlier, layer)
+        note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
+        return resumed.vectors
+
     with _run_folder(config, resumed) as run:
-        known_words = resumed.known_words(config) if resumed else earlier.words if earlier else ()
-        job = make_job(config, known_words, layer)
-        if resumed:
-            resumed.check_corpus(job.corpus)
-            if is_finished(resumed.run) and config.epochs == resumed.trained.settings.get("epochs"):
-                note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
-                return resumed.vectors
+        job = _read(config, resumed, earlier, layer)
         with reporter.logging_in(run):
             if config.model == "svd":
                 vectors = _factorise(job, reporter)

@@ -12,6 +12,7 @@ noise_power: 1
 batch_size: 128
 optimizer: adagrad
 lr: 1.0
+initial_accumulator: 1638  # the tutorial's 0.1 is for the mean loss of 128 examples, and ours is for the sum
 lr_schedule: constant
 epochs: 2
 unit_length: true

@@ -58,6 +58,12 @@ def test_the_notebook_runs_top_to_bottom(paddle, served, tmp_path):
     assert list(tmp_path.glob("runs/skipgram/run-1/logs/*"))
 
 
+def test_the_classic_sampled_softmax_learns_on_wikipedia(real_data, paddle):
+    corpus, config = real_data / "corpora/wiki17m.txt.bz2", ROOT / "configs/sampled_softmax.yaml"
+    first, last = w2v.train(corpus, config=config, corpus_size="tiny").trained.history
+    assert last["loss"] < first["loss"]
+
+
 def test_default_accuracy_on_wikipedia(real_data, fused):
     vectors = w2v.train(real_data / "corpora/wiki17m.txt.bz2", **fused)
     assert read_test_set(real_data / "eval/questions-words.txt").score(vectors, top=30_000).value >= 0.43

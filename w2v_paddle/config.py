@@ -125,6 +125,9 @@ class Config:
     optimizer: Literal["sgd", "adam", "adagrad"] = setting(
         "sgd", "any but sgd needs the paddle engine", model=WINDOWED
     )
+    initial_accumulator: float = setting(
+        0.1, "where the sums of squares start, for a batch's summed loss", above=0, optimizer=("adagrad",)
+    )
     batch_size: int | None = setting(
         None, "windows, triples or GloVe cells in a batch", least=1, engine=PADDLE
     )

@@ -55,7 +55,9 @@ class AutogradEngine:
         if self.config.optimizer == "adam":  # lazy: only the rows in the batch move
             return paddle.optimizer.Adam(lazy_mode=True, **options)
         if self.config.optimizer == "adagrad":
-            return paddle.optimizer.Adagrad(initial_accumulator_value=0.1, **options)
+            return paddle.optimizer.Adagrad(
+                initial_accumulator_value=self.config.initial_accumulator, **options
+            )
         return paddle.optimizer.SGD(**options)
 
     def load(self, weights: Iterable[tuple[str, np.ndarray]], optimizer: Weights) -> None:

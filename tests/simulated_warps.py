@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 from numba import cuda
-from numba.cuda.simulator.kernel import _get_kernel_context
+from numba.cuda.simulator.kernel import BlockThread, _get_kernel_context
 
 
 class Warp:
@@ -61,7 +61,14 @@ class CudaWithWarps:
         return SimpleNamespace(get_memory_info=lambda: SimpleNamespace(free=1e9))
 
 
+def is_alive_after_a_wait(thread):
+    """The simulator polls its threads without pause, which would keep the GIL from them."""
+    thread.join(0.02)
+    return threading.Thread.is_alive(thread)
+
+
 def install():
+    BlockThread.is_alive = is_alive_after_a_wait
     jit = cuda.jit
     cuda.jit = lambda *function, forceinline=False, **options: jit(*function, **options)
     from w2v_paddle.engines.fused import gpu, gpu_tile

@@ -34,7 +34,8 @@ def test_the_quickstart_finds_sensible_neighbours():
 def test_every_config_finds_planted_topics(paddle, config):
     """Sixty words would not survive the subsampling of prose, nor fill an SVD."""
     recipe = configure(config)
-    smaller = {"dim": 6} if recipe.model == "svd" else {"epochs": 30 if recipe.model == "glove" else 2}
+    epochs = {"glove": 30, "sampled_softmax": 10}.get(config.stem, 2)
+    smaller = {"dim": 6} if recipe.model == "svd" else {"epochs": epochs}
     corpus = topic_sentences(4000, strays=0.2 if recipe.model == "glove" else 0)
     assert purity(w2v.train(corpus, config=config, sample=0, visualdl=False, **smaller)) > 0.9
 

@@ -1,0 +1,33 @@
+"""Models that earlier releases saved still open, and give the answers that they gave then."""
+
+import json
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import w2v_paddle as w2v
+
+SAVED = Path(__file__).parent / "fixtures/version-1"
+pytestmark = [
+    pytest.mark.usefixtures("paddle"),
+    pytest.mark.parametrize("kind", ["duplicates", "categories"]),
+]
+
+
+def recorded(kind):
+    return json.loads((SAVED / f"{kind}.json").read_text())
+
+
+def test_the_answers_are_the_same(kind):
+    then = recorded(kind)
+    assert w2v.load_model(SAVED / kind).predict(then["rows"]) == [
+        pytest.approx(answer, rel=1e-3) if "score" in answer else answer for answer in then["answers"]
+    ]
+
+
+def test_the_logits_are_the_same(kind):
+    """Answers hide a small change: a ranking has no numbers, and a score near 1 hardly moves."""
+    then, model = recorded(kind), w2v.load_model(SAVED / kind)
+    logits = model.head.logits(model.encoder(np.array(then["rows"], object)))
+    np.testing.assert_allclose(logits, then["logits"], rtol=1e-4, atol=1e-3)

@@ -13,10 +13,13 @@ from made_vectors import random_vectors
 from matplotlib.figure import Figure
 from PIL import Image
 from scipy import ndimage
+from sklearn.manifold import TSNE, trustworthiness
 
 from w2v_paddle import InputError
 from w2v_paddle.training.board import Board
 from w2v_paddle.vectors.plots import canvas, plot_pairs, plot_words
+from w2v_paddle.vectors.plots.tsne import tsne
+from w2v_paddle.vectors.search import unit
 
 AWKWARD = ["$x^$", "[red]", "<b>", "a&b", "_under"]
 CHINESE = ["中国", "北京", "日本", "东京"]
@@ -38,7 +41,9 @@ def texts(svg):
 @pytest.fixture
 def figures(monkeypatch):
     saved, save = [], Figure.savefig
-    monkeypatch.setattr(Figure, "savefig", lambda figure, path: (saved.append(figure), save(figure, path)))
+    monkeypatch.setattr(
+        Figure, "savefig", lambda figure, *to, **how: (saved.append(figure), save(figure, *to, **how))
+    )
     return saved
 
 
@@ -59,14 +64,40 @@ def test_labels_in_a_crowd_do_not_overlap_and_the_inset_holds_the_nearest(figure
     assert len(boxes) > 200 and not any(one.overlaps(other) for one, other in combinations(boxes, 2))
     labels = [text for text in inset.texts if text.get_text()]
     assert len(labels) == 30 and labels[0].get_text() == "w399"
-    assert labels[0].xy == pytest.approx((np.mean(inset.get_xlim()), np.mean(inset.get_ylim())), abs=1e-6)
+    assert labels[0].get_position() == pytest.approx(
+        (np.mean(inset.get_xlim()), np.mean(inset.get_ylim())), abs=1e-6
+    )
 
 
 def test_each_pair_is_an_arrow_from_its_first_word(figures):
     plot_pairs(random_vectors(), "x.png", [("w1", "w2"), ("w3", "w4")])
     notes = figures[0].axes[0].texts
-    words = {note.xy: note.get_text() for note in notes if note.get_text()}
+    words = {note.get_position(): note.get_text() for note in notes if note.get_text()}
     assert [(words[arrow.xyann], words[arrow.xy]) for arrow in notes[:2]] == [("w1", "w2"), ("w3", "w4")]
+
+
+@pytest.mark.parametrize("clusters", [1, 10])
+def test_tsne_keeps_neighbours_as_scikit_learns_does(clusters):
+    centres = random_vectors(clusters, 30, seed=1).matrix.repeat(300 // clusters, axis=0)
+    rows = unit(random_vectors(300, 30).matrix + centres)
+    theirs = TSNE(random_state=1).fit_transform(rows)
+    assert trustworthiness(rows, tsne(rows, 1)) > trustworthiness(rows, theirs) - 0.02
+
+
+@pytest.mark.parametrize("rows", [np.eye(2), np.ones((5, 3)), np.zeros((3, 2))])
+def test_tsne_places_few_equal_or_zero_rows(rows):
+    assert np.isfinite(tsne(unit(rows.astype(np.float32)), 1)).all()
+
+
+def test_a_notebook_shows_a_plot_whether_or_not_it_is_saved():
+    formatters = pytest.importorskip("IPython.core.formatters")
+    shown, vectors = formatters.DisplayFormatter().format, random_vectors(5)
+    assert set(shown(plot_pairs(vectors, pairs=[("w1", "w2")]))[0]) == {"text/plain", "image/png"}
+    assert not list(Path().iterdir())
+    assert shown(plot_words(vectors, "x.svg"))[0] == {
+        "text/plain": "Picture('x.svg')",
+        "image/svg+xml": Path("x.svg").read_text(),
+    }
 
 
 def test_chinese_labels_are_drawn_with_their_own_glyphs():

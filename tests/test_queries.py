@@ -11,6 +11,7 @@ from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
 from w2v_paddle.vectors import search
 from w2v_paddle.vectors.compare import compare
+from w2v_paddle.vectors.evaluation import Analogies, RatedPairs
 from w2v_paddle.vectors.run_folder import Trained
 from w2v_paddle.vectors.senses import senses
 
@@ -45,6 +46,15 @@ def test_many_queries_equal_one_at_a_time_across_blocks(k, monkeypatch):
     queries = [*VECTORS.words[:40], ["w1", "w2"], VECTORS["w5"]]
     for query, found in zip(queries, VECTORS.most_similar_each(queries, k), strict=True):
         assert_same_answers(found, VECTORS.most_similar(query, k))
+
+
+@pytest.mark.parametrize("k", [1, 7, 500])
+def test_ties_go_to_the_earlier_row(k, monkeypatch):
+    monkeypatch.setattr(search, "_SCORES_IN_A_BLOCK", 400)
+    rows = np.random.default_rng(0).integers(-2, 3, (300, 3)).astype(np.float32)
+    expected = np.argsort(-(rows[:9] @ rows.T), kind="stable")[:, :k]
+    np.testing.assert_array_equal(search.nearest(rows, np.ones(300, np.float32), rows[:9], k)[0], expected)
+    np.testing.assert_array_equal(search.highest(rows @ rows[0], k), expected[0])
 
 
 def test_answers_can_be_held_to_a_set():
@@ -125,6 +135,7 @@ def test_rows_cannot_be_changed_behind_the_cached_lengths():
         (lambda: VECTORS.odd_one_out(["w1", "w2"]), "at least three"),
         (lambda: Vectors(["a"], np.ones((2, 2))), "1 words and a matrix of shape"),
         (lambda: Vectors("ab", [[1], [np.nan]]).most_similar("a"), "NaN"),
+        (lambda: Vectors("ab", [[1], [np.inf]]).most_similar("a"), "infinity"),
         (lambda: compare(VECTORS, random_vectors(["w1", "x"])), "Only 1 shared words"),
         (lambda: senses(random_vectors(3), "w1"), "too few"),
     ],
@@ -178,6 +189,18 @@ def test_tokens_stay_text_on_a_terminal(w2v_command):
     Vectors(["a", "[red]", "\x1b[2J", "中国"], [[1, 0], [1, 0], [1, 1], [0, 1]]).save("run")
     lines = w2v_command("similar", "run", "a").stdout.splitlines()
     assert lines == ["a", "  [red]    1.000", "  \\x1b[2J  0.707", "  中国     0.000"]
+
+
+def test_results_read_well_and_tokens_stay_text_in_a_notebook():
+    vectors = random_vectors([f"<i>{row}\ud800" for row in range(50)])
+    words = vectors.words
+    tests = Analogies("set", {"<i>": [tuple(words[:4])]}), RatedPairs("set", [tuple(words[:2])], [1])
+    moves, score = compare(vectors, vectors, 2), tests[0].score(vectors)
+    for result in vectors, moves, score:
+        html = result._repr_html_().encode()
+        assert b"&lt;i&gt;" in html and b"<i>" not in html
+    for result in *tests, moves, moves.moved[0], score, tests[1].score(vectors), senses(vectors, words[0])[0]:
+        assert repr(result).startswith(f"{type(result).__name__}(") and len(repr(result).encode()) < 250
 
 
 def test_a_query_imports_nothing_heavy():

@@ -7,6 +7,7 @@ import os
 import pickle
 import shutil
 import subprocess
+import sys
 import zipfile
 from pathlib import Path
 
@@ -20,6 +21,7 @@ from made_vectors import assert_same, in_gensim, random_vectors
 
 from w2v_paddle import InputError, Vectors, load
 from w2v_paddle.vectors import export_name
+from w2v_paddle.vectors.formats import binary, numbers, text
 
 VECTORS = random_vectors(["the", "1990", "中国", "naïve", *(f"w{row}" for row in range(40))])
 READ_BACK = ["tsv", "word2vec", "word2vec-binary", "glove", "fasttext", "npz"]
@@ -49,8 +51,8 @@ def npz(**arrays):
 @pytest.mark.parametrize("format", READ_BACK)
 @given(words=st.lists(st.text(), min_size=1, max_size=8, unique=True), dim=st.integers(1, 5), data=st.data())
 def test_any_tokens_and_numbers_read_back_in_their_rows(format, words, dim, data):
-    numbers = st.floats(width=32, allow_nan=False, allow_infinity=False)
-    vectors = Vectors(words, data.draw(arrays(np.float32, (len(words), dim), elements=numbers)))
+    floats = st.floats(width=32, allow_nan=False, allow_infinity=False)
+    vectors = Vectors(words, data.draw(arrays(np.float32, (len(words), dim), elements=floats)))
     again = exported(vectors, format)
     np.testing.assert_array_equal(again.matrix, vectors.matrix)
     for word, read in zip(words, again.words, strict=True):
@@ -62,6 +64,24 @@ def test_top_limit_and_unit_length(format):
     assert_same(exported(VECTORS, format, top=5), Vectors(VECTORS.words[:5], VECTORS.matrix[:5]))
     assert_same(load(export_name(format), limit=2), Vectors(VECTORS.words[:2], VECTORS.matrix[:2]))
     assert np.linalg.norm(exported(VECTORS, format, unit_length=True).matrix, axis=1) == pytest.approx(1)
+
+
+@pytest.mark.parametrize("format", ["word2vec", "word2vec-binary", "glove"])
+def test_rows_are_whole_across_blocks(format, monkeypatch):
+    monkeypatch.setattr(binary, "_BYTES_IN_A_BLOCK", 70)
+    for module in numbers, text:
+        monkeypatch.setattr(module, "NUMBERS_IN_A_BLOCK", 30)
+    assert_same(exported(VECTORS, format), VECTORS)
+    assert_same(load(export_name(format), limit=9), Vectors(VECTORS.words[:9], VECTORS.matrix[:9]))
+
+
+def test_files_need_neither_pandas_nor_paddle():
+    script = (
+        "import sys, w2v_paddle as w2v; w2v.load('x').export('y'); w2v.load('y').export('z', 'paddle');"
+        "print({'pandas', 'paddle', 'numba'} & set(sys.modules))"
+    )
+    VECTORS.export("x")
+    assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
 
 
 @pytest.mark.parametrize("format", ["glove", "npz"])
@@ -227,6 +247,7 @@ def test_flawed_files_load_with_one_warning(content, words, warning, capsys):
         ("a 1 2\nb nan 2\n", "'b' holds NaN"),
         ("1 99999999999\na 1 2\n", "claims 99,999,999,999 dimensions"),
         (b"2 2\n" + records(b"a", b"b")[:-3], "cut short inside record 2"),
+        (b"2 1\n" + records(b"a\0", b"b", b"c"), "does not hold the 1 float32s"),
         (gzip.compress(b"a 1 2\n" * 99)[:-12], "damaged or cut short"),
         ("größe 1 2\n".encode("cp1252"), "are not utf-8.*Give their encoding"),
         (npz(vocab=np.array(["a"], object), embedding=[[1]]), "pickled objects"),

@@ -26,9 +26,5 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(asdict(found))
         return
-    print(f"{found.shared:,} shared words, with a mean cosine of {found.mean_cosine:.3f} once aligned")
-    rows = (
-        [move.word, f"{move.cosine:.3f}", ", ".join(move.before), ", ".join(move.after)]
-        for move in found.moved
-    )
-    print_table([["word", "cosine", args.vectors, args.other], *rows])
+    print(found)
+    print_table([["word", "cosine", args.vectors, args.other], *(move.cells() for move in found.moved)])

@@ -10,7 +10,6 @@ import numpy as np
 
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError, did_you_mean
-from w2v_paddle.vectors.formats.projector import find_pair
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import Vectors, check_positive
 
@@ -64,6 +63,8 @@ def _target(output: str | os.PathLike[str], format: str) -> Path:
 
 def check_not_overwritten(source: str, output: str, format: str) -> None:
     """An export may hold less than its source, so it never takes that file's place."""
+    from w2v_paddle.vectors.formats.projector import find_pair
+
     read, written = (
         {file.resolve() for file in find_pair(path) or (path, *path.parents) if file.is_file()}
         for path in (Path(source).expanduser(), _target(output, format))
@@ -79,7 +80,8 @@ def _spell(part: re.Match[str]) -> str:
 def _respelt(words: list[str], cannot_hold: str, format: str) -> list[str]:
     """The words, with a distinct new spelling for each that the format cannot hold."""
     pattern = re.compile(cannot_hold)
-    rows = [row for row, word in enumerate(words) if pattern.search(word)]
+    # Letters and digits are safe in every format, and far quicker to tell than the pattern.
+    rows = [row for row, word in enumerate(words) if not word.isalnum() and pattern.search(word)]
     if not rows:
         return words
     spelt, taken = list(words), set(words)

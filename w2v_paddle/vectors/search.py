@@ -2,9 +2,8 @@
 
 import numpy as np
 
-_SCORES_IN_A_BLOCK = 1 << 22
+_SCORES_IN_A_BLOCK = 1 << 20
 _QUERIES_AT_ONCE = 1024
-_ROWS_FOR_A_FIRST_BAR = 1024
 
 
 def inverse_lengths(rows: np.ndarray) -> np.ndarray:
@@ -26,8 +25,10 @@ def principal_components(rows: np.ndarray, count: int) -> np.ndarray:
 
 def highest(scores: np.ndarray, k: int) -> np.ndarray:
     """The places of the k highest scores, best first."""
-    places = np.sort(np.argpartition(scores, -k)[-k:]) if k < scores.size else np.arange(scores.size)
-    return places[np.argsort(-scores[places], kind="stable")]
+    # The k-th highest of some stretches' maxima is a bar that at least k scores reach, and few more.
+    peaks = np.maximum.reduceat(scores, np.arange(0, scores.size, max(scores.size // (4 * k), 1)))
+    places = np.flatnonzero(scores >= np.sort(peaks)[-k:][0])
+    return places[np.argsort(-scores[places], kind="stable")[:k]]
 
 
 def nearest(
@@ -46,24 +47,33 @@ def nearest(
     return np.vstack([rows for rows, _ in found]), np.vstack([scores for _, scores in found])
 
 
+def _by_owner_then_falling(owners: np.ndarray, scores: np.ndarray) -> np.ndarray:
+    """`np.lexsort((-scores, owners))`, but faster: integers sort by radix or in vector registers."""
+    bits = (0 - scores).astype(np.float32, copy=False).view(np.int32).astype(np.int64)
+    rising = np.where(bits < 0, bits ^ 0x7FFFFFFF, bits)
+    order = np.sort(rising << 32 | np.arange(scores.size)) & 0xFFFFFFFF
+    return order[np.argsort(owners.astype(np.uint16)[order], kind="stable")]
+
+
 def _scan(
     matrix: np.ndarray, scales: np.ndarray, queries: np.ndarray, k: int
 ) -> tuple[np.ndarray, np.ndarray]:
     """Few scores beat a query's k-th best so far, so only those are kept and sorted."""
-    step = max(_SCORES_IN_A_BLOCK // max(queries.shape), k)
+    step = min(max(_SCORES_IN_A_BLOCK // max(queries.shape), k), len(matrix))
+    room = np.empty((step, len(queries)), np.float32)
     kept: list[tuple[np.ndarray, ...]] = []
     next_sort = 0
     for start in range(0, len(matrix), step):
-        stop = start + step
-        block = queries @ (matrix[start:stop] * scales[start:stop, None]).T
+        stop = min(start + step, len(matrix))
+        block = np.matmul(matrix[start:stop] * scales[start:stop, None], queries.T, out=room[: stop - start])
         if start == 0:
-            bar = np.partition(block[:, : max(k, _ROWS_FOR_A_FIRST_BAR)], -k)[:, [-k]]
+            bar = np.partition(block, -k, axis=0)[-k].copy()
         hits = np.flatnonzero(block > bar if start else block >= bar)
-        kept.append((hits // block.shape[1], hits % block.shape[1] + start, block.ravel()[hits]))
+        kept.append((hits % len(queries), hits // len(queries) + start, block.ravel()[hits]))
         if stop >= min(next_sort, len(matrix)):
             owners, rows, scores = map(np.concatenate, zip(*kept, strict=True))
-            order = np.lexsort((-scores, owners))
+            order = _by_owner_then_falling(owners, scores)
             best = order[np.searchsorted(owners[order], np.arange(len(queries)))[:, None] + np.arange(k)]
             kept = [(owners[best].ravel(), rows[best].ravel(), scores[best].ravel())]
-            bar, next_sort = scores[best[:, -1:]], 3 * stop
+            bar, next_sort = scores[best[:, -1]], 2 * stop
     return rows[best], scores[best]

@@ -20,6 +20,9 @@ class Sense:
     weight: float  # its share of the word's vector
     neighbours: list[str]
 
+    def __repr__(self) -> str:
+        return f"Sense({self.weight:.0%}: {self.neighbours})"
+
 
 def _sparse_code(target: np.ndarray, atoms: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Matching pursuit: the few atoms that add up to the target, and their positive weights."""

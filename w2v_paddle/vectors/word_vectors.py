@@ -1,5 +1,6 @@
 """`Vectors`: words, their rows, and the questions that they answer."""
 
+import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from difflib import get_close_matches
@@ -13,6 +14,7 @@ import numpy as np
 from w2v_paddle.errors import InputError
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.tokenizer import Tokenizer
+from w2v_paddle.vectors.notebook import html_table
 from w2v_paddle.vectors.search import highest, inverse_lengths, nearest, unit
 
 if TYPE_CHECKING:
@@ -26,6 +28,7 @@ Method = Literal["add", "mul"]
 
 COSMUL_EPSILON = 1e-6
 _WORDS_SEARCHED_FOR_SPELLINGS = 100_000
+_SHOWN = 6  # words and dimensions, in a notebook
 
 
 class UnknownWord(InputError, KeyError):
@@ -52,6 +55,11 @@ def _terms(query: Any) -> list[Term]:
         return [query]
     terms = list(query)
     return [np.array(terms)] if any(isinstance(term, float | np.floating) for term in terms) else terms
+
+
+def _rows_at(index: slice | np.ndarray, places: np.ndarray) -> np.ndarray:
+    """The rows of the whole matrix that stand at these places of `matrix[index]`."""
+    return places if isinstance(index, slice) else index[places]
 
 
 class Vectors:
@@ -89,9 +97,10 @@ class Vectors:
 
     @cached_property
     def _scales(self) -> np.ndarray:
-        if not np.isfinite(self.matrix).all():
+        scales = inverse_lengths(self.matrix)
+        if not np.isfinite(self.matrix[scales == 0]).all():  # NaN and infinity both give a scale of zero
             raise InputError("The vectors hold NaN or infinity. Train them again with a lower lr.")
-        return inverse_lengths(self.matrix)
+        return scales
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -105,6 +114,14 @@ class Vectors:
 
     def __repr__(self) -> str:
         return f"Vectors({len(self):,} words, {self.dim} dimensions)"
+
+    def _repr_html_(self) -> str:
+        corner, more = (
+            zip(self.words, self.matrix[:_SHOWN, :_SHOWN], strict=False),
+            ["…"] * (self.dim > _SHOWN),
+        )
+        rows = [[word, *(f"{value:.3f}" for value in row), *more] for word, row in corner]
+        return html_table(repr(self), rows + [["…"]] * (len(self) > _SHOWN))
 
     def __contains__(self, word: object) -> bool:
         return isinstance(word, str | Integral) and self.row(str(word)) is not None
@@ -142,7 +159,8 @@ class Vectors:
     def _vector(self, term: Term) -> np.ndarray:
         """A word's vector at unit length, or a given vector as it is."""
         if isinstance(term, str) or not isinstance(term, Iterable):
-            return unit(self[term])
+            vector = self[term]
+            return vector / (math.sqrt(vector @ vector) or 1)
         vector = np.asarray(term)
         if vector.shape != (self.dim,) or vector.dtype.kind not in "fiu" or not np.isfinite(vector).all():
             raise InputError(
@@ -161,19 +179,19 @@ class Vectors:
         rows = (self.row(str(term)) for term in terms if isinstance(term, str | Integral))
         return {row for row in rows if row is not None}
 
-    def _candidates(self, top: int | None, among: Iterable[Word] | None) -> tuple[Any, Sequence[int]]:
-        """The rows that may be answers: as an index into the matrix, and as their numbers."""
+    def _candidates(self, top: int | None, among: Iterable[Word] | None) -> slice | np.ndarray:
+        """The rows that may be answers, as an index into the matrix."""
         if among is None:
-            return slice(top), range(len(self))[:top]
+            return slice(top)
         rows = sorted(row for row in self._rows_of(_terms(among)) if top is None or row < top)
         if not rows:
             raise InputError("None of the words to search among is known. Check their spelling.")
-        return rows, rows
+        return np.array(rows)
 
-    def _answers(self, rows: Iterable[int], scores: np.ndarray, asked: Iterable[Term], k: int) -> Neighbours:
-        barred = self._rows_of(asked)
-        found = zip(rows, scores.tolist(), strict=True)
-        return [(self.words[row], score) for row, score in found if row not in barred][:k]
+    def _answers(self, rows: np.ndarray, scores: np.ndarray, asked: Iterable[Term], k: int) -> Neighbours:
+        barred, words = self._rows_of(asked), self.words
+        found = zip(rows.tolist(), scores.tolist(), strict=True)
+        return [(words[row], score) for row, score in found if row not in barred][:k]
 
     def _search(
         self, sums: list[tuple[list[Term], list[Term]]], k: int, top: int | None, among: Iterable[Word] | None
@@ -181,13 +199,13 @@ class Vectors:
         check_positive(k=k, top=top)
         if not sums:
             return []
-        index, numbers = self._candidates(top, among)
+        index = self._candidates(top, among)
         queries = unit(np.array([self._direction(*terms) for terms in sums]))
         asked = [positive + negative for positive, negative in sums]
         places, cosines = nearest(self.matrix[index], self._scales[index], queries, k + max(map(len, asked)))
         return [
-            self._answers([numbers[place] for place in found], scores, terms, k)
-            for found, scores, terms in zip(places.tolist(), cosines, asked, strict=True)
+            self._answers(found, scores, terms, k)
+            for found, scores, terms in zip(_rows_at(index, places), cosines, asked, strict=True)
         ]
 
     def most_similar(
@@ -232,12 +250,12 @@ class Vectors:
         if method == "add":
             return self.most_similar([b, c], k, negative=[a], top=top, among=among)
         check_positive(k=k, top=top)
-        index, numbers = self._candidates(top, among)
+        index = self._candidates(top, among)
         asked = unit(np.array([self._vector(term) for term in (a, b, c)]))
         to_a, to_b, to_c = (1 + asked @ self.matrix[index].T * self._scales[index]) / 2
         scores = to_b * to_c / (to_a + COSMUL_EPSILON)
         places = highest(scores, k + 3)
-        return self._answers([numbers[place] for place in places], scores[places], (a, b, c), k)
+        return self._answers(_rows_at(index, places), scores[places], (a, b, c), k)
 
     def similarity(self, a: Term, b: Term) -> float:
         """The cosine of two words or vectors."""

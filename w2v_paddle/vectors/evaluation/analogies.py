@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.vectors.evaluation.matching import UNKNOWN, Matcher
+from w2v_paddle.vectors.evaluation.matching import UNKNOWN, match
+from w2v_paddle.vectors.notebook import html_table
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import COSMUL_EPSILON, Method, Vectors, check_method
 
@@ -29,6 +30,9 @@ class Tally:
     def __str__(self) -> str:
         share = f"{self.value:.1%}" if self.answered else "no score"
         return f"{share} ({self.correct:,} correct, {self.answered:,} answered, {self.total:,} total)"
+
+    def __repr__(self) -> str:
+        return f"Tally({self})"
 
     def to_json(self) -> dict[str, Any]:
         return {"accuracy": self.value if self.answered else None, **asdict(self)}
@@ -62,6 +66,13 @@ class AnalogyScore:
 
     def __str__(self) -> str:
         return f"{self.overall} within the top {self.top:,} words"
+
+    def __repr__(self) -> str:
+        return f"AnalogyScore({self})"
+
+    def _repr_html_(self) -> str:
+        parts = [*self.groups.items(), *self.sections.items()]
+        return html_table(f"Analogies: {self}", ((name, str(tally)) for name, tally in parts))
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -128,28 +139,28 @@ def _answer(
     return answers
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Analogies:
     name: str
     sections: dict[str, list[tuple[str, ...]]]
 
+    def __repr__(self) -> str:
+        return f"Analogies({self.name!r}, {sum(map(len, self.sections.values())):,} questions)"
+
     def score(self, vectors: Vectors, top: int | None = None, method: Method = "add") -> AnalogyScore:
         """Questions with a word outside the first `top` are not answered, and answers come from those."""
         check_method(method)
-        matcher = Matcher(vectors, top)
         totals = list(map(len, self.sections.values()))
-        rows = matcher.rows(
-            word for part in self.sections.values() for words in part for word in words
-        ).reshape(-1, 4)
+        asked = (word for part in self.sections.values() for words in part for word in words)
+        rows, stands_for = match(vectors, asked, top)
+        rows = rows.reshape(-1, 4)
         known = (rows != UNKNOWN).all(axis=1)
         rows, sections = rows[known], np.repeat(np.arange(len(totals)), totals)[known]
         right = np.zeros(len(rows), bool)
         if len(rows):
-            right = rows[:, 3] == _answer(
-                vectors.matrix[:top], matcher.stands_for, rows[:, :3], sections, method
-            )
+            right = rows[:, 3] == _answer(vectors.matrix[:top], stands_for, rows[:, :3], sections, method)
         correct, answered = (
             np.bincount(part, minlength=len(totals)).tolist() for part in (sections[right], sections)
         )
         tallies = dict(zip(self.sections, map(Tally, correct, answered, totals), strict=True))
-        return AnalogyScore(tallies, len(matcher.stands_for))
+        return AnalogyScore(tallies, len(stands_for))

@@ -1,6 +1,7 @@
 """How a test set's words are found in a vocabulary."""
 
 from collections.abc import Iterable
+from itertools import compress, count
 
 import numpy as np
 
@@ -9,23 +10,24 @@ from w2v_paddle.vectors.word_vectors import Vectors, check_positive
 UNKNOWN = -1
 
 
-class Matcher:
-    """Ignores case, as the original scorer and gensim do: the most frequent spelling stands for all."""
+def match(vectors: Vectors, words: Iterable[str], top: int | None) -> tuple[np.ndarray, np.ndarray]:
+    """Each word's row; and for each row within `top`, the row that stands for it.
 
-    def __init__(self, vectors: Vectors, top: int | None) -> None:
-        check_positive(top=top)
-        self._normalize = vectors.tokenizer.normalize
-        self._rows: dict[str, int] = {}
-        first = [self._rows.setdefault(word.upper(), row) for row, word in enumerate(vectors.words[:top])]
-        self.stands_for = np.array(first)  # for each row within `top`, the row that stands for it
-
-    def _row(self, word: str) -> int:
-        for spelling in (word, self._normalize(word), word.replace(" ", "_")):
-            if (row := self._rows.get(spelling.upper())) is not None:
-                return row
-        return UNKNOWN
-
-    def rows(self, words: Iterable[str]) -> np.ndarray:
-        words = list(words)
-        known = {word: self._row(word) for word in set(words)}
-        return np.array([known[word] for word in words], np.int64)
+    Case is ignored, as in the original scorer and gensim: a word's most frequent spelling stands for all.
+    """
+    check_positive(top=top)
+    words, vocabulary = list(words), vectors.words[:top]
+    spellings = {
+        word: (word.upper(), vectors.tokenizer.normalize(word).upper(), word.replace(" ", "_").upper())
+        for word in set(words)
+    }
+    wanted = {spelling for each in spellings.values() for spelling in each}
+    first: dict[str, int] = {}
+    stands_for = np.arange(len(vocabulary))
+    for row in compress(count(), map(wanted.__contains__, map(str.upper, vocabulary))):
+        stands_for[row] = first.setdefault(vocabulary[row].upper(), row)
+    rows = {
+        word: next((first[spelling] for spelling in each if spelling in first), UNKNOWN)
+        for word, each in spellings.items()
+    }
+    return np.array([rows[word] for word in words], np.int64), stands_for

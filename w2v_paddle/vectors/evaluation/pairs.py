@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.vectors.evaluation.matching import UNKNOWN, Matcher
+from w2v_paddle.vectors.evaluation.matching import UNKNOWN, match
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import Vectors
 
@@ -40,6 +40,9 @@ class PairScore:
         low, high = self.interval
         return f"Spearman {self.value:.3f} (95%: {low:.3f} to {high:.3f}; {counts})"
 
+    def __repr__(self) -> str:
+        return f"PairScore({self})"
+
     def to_json(self) -> dict[str, Any]:
         counts = {"answered": self.answered, "total": self.total, "top": self.top}
         return {"spearman": self.value if self.exists else None, "interval": self.interval, **counts}
@@ -51,18 +54,21 @@ def _ranks(values: np.ndarray) -> np.ndarray:
     return (np.cumsum(counts) - (counts - 1) / 2)[places]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class RatedPairs:
     name: str
     pairs: list[tuple[str, str]]
     ratings: list[float]
 
+    def __repr__(self) -> str:
+        return f"RatedPairs({self.name!r}, {len(self.pairs):,} pairs)"
+
     def score(self, vectors: Vectors, top: int | None = None) -> PairScore:
         """Pairs with a word outside the first `top` are left out."""
-        matcher = Matcher(vectors, top)
-        rows = matcher.rows(chain.from_iterable(self.pairs)).reshape(-1, 2)
+        rows, stands_for = match(vectors, chain.from_iterable(self.pairs), top)
+        rows = rows.reshape(-1, 2)
         known = (rows != UNKNOWN).all(axis=1)
         cosines = unit(vectors.matrix[rows[known]]).prod(axis=1).sum(axis=1)
         ranks = np.array([_ranks(cosines), _ranks(np.array(self.ratings)[known])])
         ours, theirs = unit(ranks - (known.sum() + 1) / 2)
-        return PairScore(float(ours @ theirs), int(known.sum()), len(self.pairs), len(matcher.stands_for))
+        return PairScore(float(ours @ theirs), int(known.sum()), len(self.pairs), len(stands_for))

@@ -10,8 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from w2v_paddle.machine import usable_cores
-from w2v_paddle.vectors.tensor_file import blocks
+from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 
+NUMBERS_IN_A_BLOCK = 1 << 17
 _MOST_THREADS = 8  # more would only wait for the one that reads or writes
 Part = TypeVar("Part")
 Result = TypeVar("Result")
@@ -35,19 +36,20 @@ def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
         scale = 10.0 ** (4 - np.floor(np.log10(np.maximum(np.abs(values), 1e-8), dtype=float)))
         values = (np.round(values * scale) / scale).astype(np.float32)
     starts = np.arange(0, values.size + 1, rows.shape[1], dtype=np.int32)
-    fields = pa.ListArray.from_arrays(starts, pa.array(values).cast(pa.string()))
-    return pc.binary_join(fields, separator).cast(pa.binary()).to_pylist()
+    fields = pa.ListArray.from_arrays(to_arrow(starts), to_arrow(values).cast(pa.string()).view(pa.binary()))
+    return pc.binary_join(fields, strings([separator]).cast(pa.binary())[0]).to_pylist()
 
 
 def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
     """Each row as text, with the fewest digits that read back as the same number."""
-    for lines in in_threads(lambda rows: _spell(matrix[rows], separator), blocks(matrix)):
+    blocks = np.array_split(matrix, matrix.size // NUMBERS_IN_A_BLOCK + 1)
+    for lines in in_threads(lambda rows: _spell(rows, separator), blocks):
         yield from lines
 
 
 def parse_rows(rows: list[bytes], dim: int) -> np.ndarray:
     """Rows of `dim` numbers between single spaces. Anything else is a ValueError."""
-    fields = pc.split_pattern(pa.array(rows, pa.binary()), " ")
-    if (np.diff(fields.offsets) != dim).any():
+    fields = pc.split_pattern(strings(rows), " ")
+    if (np.diff(to_numpy(fields.offsets)) != dim).any():
         raise ValueError("rows of another length")
-    return fields.values.view(pa.string()).cast(pa.float32()).to_numpy()
+    return to_numpy(fields.values.cast(pa.float32()).view(pa.int32())).view(np.float32)

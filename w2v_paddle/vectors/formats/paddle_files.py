@@ -1,6 +1,7 @@
 """Vectors for Paddle: a Layer, its weights, or an inference model. The words go beside them as JSON."""
 
 import json
+import pickle
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -28,9 +29,9 @@ def _write_words(prefix: Path, words: list[str]) -> Path:
 
 
 def write_weights(path: Path, words: list[str], matrix: np.ndarray) -> list[Path]:
-    paddle = import_paddle()
-    with replacing(path) as draft:
-        paddle.save({"weight": paddle.to_tensor(np.array(matrix), place="cpu")}, str(draft))
+    """What `paddle.save` writes for a state dict, without the wait for Paddle's import."""
+    with replacing(path) as draft, draft.open("wb") as file:
+        pickle.dump({"weight": matrix}, file, protocol=4)
     return [path, _write_words(path.with_name(path.name.removesuffix(".pdparams")), words)]
 
 

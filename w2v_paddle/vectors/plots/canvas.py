@@ -1,8 +1,10 @@
 """A figure on which users' text stays text, in fonts that have its characters."""
 
+import io
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib import font_manager, rc_context
@@ -19,14 +21,30 @@ _LONGEST_LABEL = 30
 _DOTS_PER_INCH = 150
 
 
+@dataclass
+class Picture:
+    """A finished plot, which a notebook shows."""
+
+    path: Path | None  # where it is saved, if anywhere
+    content: bytes = b""
+
+    @property
+    def format(self) -> str:
+        return self.path.suffix.lower()[1:] if self.path else "png"
+
+    def __repr__(self) -> str:
+        return f"Picture({str(self.path)!r})" if self.path else "Picture(not saved)"
+
+    def _repr_png_(self) -> bytes | None:
+        return self.content if self.format == "png" else None
+
+    def _repr_svg_(self) -> str | None:
+        return self.content.decode() if self.format == "svg" else None
+
+
 def label(text: str) -> str:
     shown = printable(text).encode(errors="backslashreplace").decode()
     return shown if len(shown) <= _LONGEST_LABEL else shown[: _LONGEST_LABEL - 1] + "…"
-
-
-def check_picture_name(path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".svg"):
-        raise InputError(f"{path} does not end in .png or .svg. Give a name that does.")
 
 
 def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
@@ -49,13 +67,15 @@ def _fonts_for(characters: set[str]) -> tuple[list[str], set[str]]:
 
 
 @contextmanager
-def canvas(path: Path, size: tuple[float, float], labels: Iterable[str]) -> Iterator[Figure]:
-    """Yield a figure that will hold these labels, and save it."""
-    check_picture_name(path)
+def canvas(target: Picture | Path, size: tuple[float, float], labels: Iterable[str]) -> Iterator[Figure]:
+    """Yield a figure that will hold these labels, and then draw it into the picture or the file."""
+    picture = target if isinstance(target, Picture) else Picture(target)
+    if picture.format not in ("png", "svg"):
+        raise InputError(f"{picture.path} does not end in .png or .svg. Give a name that does.")
     labels = list(labels)
     families, missing = _fonts_for(set("".join(labels)))
     unreadable = [text for text in labels if missing.intersection(text)]
-    if unreadable and path.suffix.lower() == ".png":  # an SVG is drawn with its viewer's fonts
+    if unreadable and picture.format == "png":  # an SVG is drawn with its viewer's fonts
         message = (
             f"No installed font can draw {len(unreadable):,} of the labels, such as {unreadable[0]}. "
             "Install one (for Chinese, fonts-noto-cjk), or write an .svg."
@@ -69,5 +89,8 @@ def canvas(path: Path, size: tuple[float, float], labels: Iterable[str]) -> Iter
         figure = Figure(size, _DOTS_PER_INCH)
         FigureCanvasAgg(figure)
         yield figure
-        with replacing(path) as draft:
-            figure.savefig(draft)
+        figure.savefig(drawn := io.BytesIO(), format=picture.format)
+    picture.content = drawn.getvalue()
+    if picture.path:
+        with replacing(picture.path) as draft:
+            draft.write_bytes(picture.content)

@@ -90,12 +90,12 @@ def test_nothing_is_fitted_on_the_test_rows(result, w2v_command):
 
 
 def test_rare_categories_are_left_out_aloud_and_copies_stay_together(capsys):
-    from w2v_paddle.tasks.categories import label
+    from w2v_paddle.tasks.labels import label
 
     rows = [(f"text {row % 20}", ["ab"[row % 2]]) for row in range(100)] + [("odd", ["rare"]), ("none", [])]
     task = label(read_articles(rows), min_articles=2, seed=1)
     assert task.names == ["a", "b"] and (task.train.size, task.test.size) == (80, 20)
-    assert not set(task.texts[task.train]) & set(task.texts[task.test])
+    assert not {rows[row][0] for row in task.train} & {rows[row][0] for row in task.test}
     assert "Leaving out 2 of 102 articles" in capsys.readouterr().err
 
 

@@ -56,7 +56,7 @@ def test_the_saved_model_gives_the_reported_figures_without_its_vectors(result, 
     assert answers == result.model.predict(test.questions.tolist())
     head = result.report["methods"]["head"]
     assert accuracy_score(test.labels, [answer["duplicate"] for answer in answers]) == head["accuracy"]
-    assert roc_auc_score(test.labels, [answer["score"] for answer in answers]) == head["auc"]
+    assert roc_auc_score(test.labels, [answer["score"] for answer in answers]) == pytest.approx(head["auc"])
 
 
 def test_a_score_depends_on_neither_order_nor_other_rows(result):

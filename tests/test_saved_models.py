@@ -7,12 +7,10 @@ import numpy as np
 import pytest
 
 import w2v_paddle as w2v
+from w2v_paddle.text.texts import cut
 
 SAVED = Path(__file__).parent / "fixtures/version-1"
-pytestmark = [
-    pytest.mark.usefixtures("paddle"),
-    pytest.mark.parametrize("kind", ["duplicates", "categories"]),
-]
+pytestmark = pytest.mark.parametrize("kind", ["duplicates", "categories"])
 
 
 def recorded(kind):
@@ -29,5 +27,5 @@ def test_the_answers_are_the_same(kind):
 def test_the_logits_are_the_same(kind):
     """Answers hide a small change: a ranking has no numbers, and a score near 1 hardly moves."""
     then, model = recorded(kind), w2v.load_model(SAVED / kind)
-    logits = model.head.logits(model.encoder(np.array(then["rows"], object)))
+    logits = model.head.logits(model.encoder(cut(np.ravel(then["rows"]), model.encoder.vectors.tokenizer)))
     np.testing.assert_allclose(logits, then["logits"], rtol=1e-4, atol=1e-3)

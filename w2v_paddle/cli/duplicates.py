@@ -4,25 +4,12 @@ import argparse
 from typing import TYPE_CHECKING
 
 from w2v_paddle.cli.results import print_json, print_table
-from w2v_paddle.cli.task_flags import add_file, add_learning, reading
+from w2v_paddle.cli.task_flags import add_file, add_learning, print_result, reading
 from w2v_paddle.console import note
 from w2v_paddle.errors import InputError
 
 if TYPE_CHECKING:
     from w2v_paddle.tasks.table import Table
-
-_MEANINGS = {
-    "majority": "always the commoner answer",
-    "classic": "summed CBOW vectors of the questions, no stop words",
-    "doc2vec": "inferred by PV-DBOW trained on the questions",
-    "sum": "summed vectors",
-    "mean": "mean vectors",
-    "tfidf": "vectors weighted by TF-IDF",
-    "sif": "vectors weighted by SIF",
-    "overlap": "TF-IDF of the words, no vectors",
-    "alignment": "each word against its best match",
-    "head": "trained on vectors, alignment, words and bigrams",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -55,21 +42,7 @@ def _learn(table: "Table", args: argparse.Namespace) -> None:
 
     if args.model or args.threshold is not None:
         raise InputError("--model and --threshold are for a search. To score pairs, use `w2v predict`.")
-    report = learn_duplicates(table, args.vectors, args.output, args.device, args.seed).report
-    if args.json:
-        print_json(report)
-        return
-    print(f"{report['train']:,} pairs to learn from, {report['test']:,} held out")
-    rows = (
-        [
-            name,
-            f"{got['accuracy']:.1%}",
-            *(f"{got[key]:.3f}" for key in ("f1", "auc", "threshold")),
-            _MEANINGS[name],
-        ]
-        for name, got in report["methods"].items()
-    )
-    print_table([["method", "accuracy", "F1", "AUC", "threshold", ""], *rows])
+    print_result(learn_duplicates(table, args.vectors, args.output, args.device, args.seed), args.json)
 
 
 def run(args: argparse.Namespace) -> None:

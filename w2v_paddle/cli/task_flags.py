@@ -1,9 +1,12 @@
-"""The flags that the commands on files of texts share."""
+"""What the commands on files of texts share: their flags, and how a report is printed."""
 
 import argparse
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from w2v_paddle.cli.results import SOURCE_HELP, add_json
+from w2v_paddle.cli.results import SOURCE_HELP, add_json, print_json, print_table
+
+if TYPE_CHECKING:
+    from w2v_paddle.tasks.result import Result
 
 
 def add_file(parser: argparse.ArgumentParser, holds: str, columns: str) -> None:
@@ -29,3 +32,14 @@ def add_learning(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument(
         "--seed", type=int, default=1, metavar="N", help="of the split and training (default: 1)"
     )
+
+
+def print_result(result: "Result", as_json: bool) -> None:
+    if as_json:
+        print_json(result.report)
+        return
+    summary, tables = result.tables()
+    print(summary)
+    for rows in tables:
+        print()
+        print_table(rows)

@@ -1,10 +1,12 @@
 """Word alignment: each word of a question is matched to the most similar word of the other."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
 
+from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.text.subwords import hash_ngrams
 from w2v_paddle.text.texts import Texts
@@ -21,7 +23,7 @@ _WORDS_IN_THE_CENTRE = 2000
 
 def meanings(vectors: Vectors, lexicon: Lexicon, words: list[str]) -> np.ndarray:
     """The words' vectors at length one, less what the frequent words of the training texts all share."""
-    frequent = dict(list(lexicon.holders.items())[:_WORDS_IN_THE_CENTRE])
+    frequent = dict(islice(lexicon.holders.items(), _WORDS_IN_THE_CENTRE))
     holders = np.array(list(frequent.values()), np.float32)
     centre = holders @ word_table(vectors, list(frequent))[0] / max(holders.sum(), 1)
     table = word_table(vectors, words)[0]
@@ -38,10 +40,17 @@ def spellings(words: list[str]) -> np.ndarray:
     return unit(table)
 
 
-def _padded(texts: Texts) -> np.ndarray:
-    ids = np.full((len(texts), max(texts.sizes.max(), 1)), -1)
-    ids[np.arange(ids.shape[1]) < texts.sizes[:, None]] = texts.ids
-    return ids
+def _batches(texts: Texts) -> Iterator[list[np.ndarray]]:
+    """The places of each side's tokens, for pairs of like length. A short text repeats its last token."""
+    sizes, starts = texts.sizes.reshape(-1, 2), texts.starts[:-1].reshape(-1, 2)
+    order = np.lexsort((sizes[:, 0], sizes[:, 1], sizes.max(axis=1) // 8))
+    order = order[sizes[order].all(axis=1)]
+    for first in range(0, order.size, _PAIRS_AT_ONCE):
+        pairs = order[first : first + _PAIRS_AT_ONCE]
+        yield [
+            start[:, None] + np.minimum(np.arange(size.max()), size[:, None] - 1)
+            for start, size in zip(starts[pairs].T, sizes[pairs].T, strict=True)
+        ]
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,20 +62,24 @@ class Alignment:
     rarity: np.ndarray  # for each token
 
     @classmethod
-    def of(cls, texts: Texts, lexicon: Lexicon, *tables: np.ndarray) -> "Alignment":
-        """A word matches itself fully, and others by their highest cosine in any of the tables."""
+    def exact(cls, texts: Texts, rarity: np.ndarray) -> "Alignment":
+        """A word matches only itself. `rarity` is for each of the texts' words."""
         texts = texts.first(MOST_TOKENS)
-        matches = np.zeros(texts.ids.size, np.float32)
-        for pairs in _batches(texts):
-            a, b = _padded(texts[2 * pairs]), _padded(texts[2 * pairs + 1])
-            cosines = (a[:, :, None] == b[:, None]).astype(np.float32)
-            for table in tables:
-                np.maximum(cosines, table[a] @ table[b].swapaxes(1, 2), out=cosines)
-            cosines *= (a >= 0)[:, :, None] & (b >= 0)[:, None]
-            for side, (ids, best) in enumerate([(a, cosines.max(axis=2)), (b, cosines.max(axis=1))]):
-                places = texts.starts[2 * pairs + side, None] + np.arange(ids.shape[1])
-                matches[places[ids >= 0]] = best[ids >= 0]
-        return cls(texts, np.minimum(matches, 1), lexicon.rarity(texts.words)[texts.ids])
+        unmatched = cls(texts, np.zeros(texts.ids.size, np.float32), rarity[texts.ids])
+        return unmatched._improved(lambda a, b: a[:, :, None] == b[:, None])
+
+    def also_by(self, table: np.ndarray) -> "Alignment":
+        """A word matches the others too, by the cosine of their rows."""
+        return self._improved(lambda a, b: table.take(a, axis=0) @ table.take(b, axis=0).swapaxes(1, 2))
+
+    @on_one_thread
+    def _improved(self, compare: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Alignment":
+        best, ids = np.zeros_like(self.matches), self.texts.ids
+        for first, second in _batches(self.texts):
+            # Pairs go last, since NumPy is slow to reduce along a short last axis.
+            likeness = compare(ids[first], ids[second]).transpose(1, 2, 0).copy()
+            best[first.T], best[second.T] = likeness.max(axis=1), likeness.max(axis=0)
+        return replace(self, matches=best.clip(self.matches, 1))
 
     def _each_text(self, values: np.ndarray, combine: np.ufunc = np.add) -> np.ndarray:
         results = np.zeros(len(self.texts), np.float32)
@@ -93,14 +106,7 @@ class Alignment:
         yield self._each_text(self.matches * np.roll(is_first, -1))
 
 
-def _batches(texts: Texts) -> Iterator[np.ndarray]:
-    """Pairs of like length together, so that little is padding."""
-    longest = texts.sizes.reshape(-1, 2).max(axis=1)
-    order = np.argsort(longest)[np.count_nonzero(longest == 0) :]
-    return (order[start : start + _PAIRS_AT_ONCE] for start in range(0, order.size, _PAIRS_AT_ONCE))
-
-
 def alignment_scores(texts: Texts, vectors: Vectors | None, lexicon: Lexicon) -> np.ndarray:
     """Without vectors, words match by spelling alone."""
-    by_meaning = [meanings(vectors, lexicon, texts.words)] if vectors else []
-    return Alignment.of(texts, lexicon, spellings(texts.words), *by_meaning).scores()
+    alignment = Alignment.exact(texts, lexicon.look_up(texts.words).rarity).also_by(spellings(texts.words))
+    return (alignment.also_by(meanings(vectors, lexicon, texts.words)) if vectors else alignment).scores()

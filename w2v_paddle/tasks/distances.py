@@ -10,7 +10,8 @@ import numpy as np
 from w2v_paddle.errors import InputError, did_you_mean
 from w2v_paddle.tasks.articles import Articles
 from w2v_paddle.tasks.features import topics
-from w2v_paddle.tasks.models import Encoder, in_parts
+from w2v_paddle.tasks.models import Encoder
+from w2v_paddle.text.texts import Texts
 from w2v_paddle.vectors.search import unit
 
 LARGEST_COMPARED, MOST_COMPARED = 12, 100
@@ -46,12 +47,18 @@ def gather(articles: Articles, patterns: Sequence[str]) -> dict[str, np.ndarray]
     }
 
 
-def distances(articles: Articles, groups: dict[str, np.ndarray], encoder: Encoder) -> dict[str, Any]:
+def _evened(rows: np.ndarray) -> np.ndarray:
+    """Centred, and half whitened: else the widest direction, such as people against things, decides all."""
+    centred = rows - rows.mean(axis=0)
+    spreads, directions = np.linalg.eigh(centred.T @ centred)
+    return unit(centred @ (directions * (spreads + 0.1 * spreads.mean() + 1e-9) ** -0.25))
+
+
+def distances(texts: Texts, groups: dict[str, np.ndarray], encoder: Encoder) -> dict[str, Any]:
     """One less the cosine of the groups' mean articles, as seen from the mean of all articles."""
-    vectors = encoder.vectors
-    rows = np.vstack([topics(texts, vectors, encoder.words) for texts in in_parts(articles.texts, vectors)])
+    rows = np.vstack([topics(part, encoder.vectors, encoder.words) for part in texts.parts()])
     known = rows.any(axis=1)
-    rows[known] = unit(rows[known] - rows[known].mean(axis=0))
+    rows[known] = _evened(rows[known])
     centres = unit(np.array([rows[members].mean(axis=0) for members in groups.values()], float))
     return {
         "names": list(groups),

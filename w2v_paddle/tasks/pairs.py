@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
@@ -30,6 +29,8 @@ class Pairs:
 
     def split(self, seed: int) -> tuple["Pairs", "Pairs"]:
         """Training and test pairs. Pairs that are linked by questions in common stay together."""
+        from scipy.sparse.csgraph import connected_components  # slow to import, and predict has no use for it
+
         first, second = identities(self.questions.ravel()).reshape(-1, 2).T
         links = coo_array((np.ones(len(self)), (first, second)), (2 * len(self), 2 * len(self)))
         groups = connected_components(links, directed=False)[1][first]

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,14 +10,14 @@ from scipy.sparse import csr_array
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
-from w2v_paddle.tasks.duplicates import MOST_TERMS
-from w2v_paddle.tasks.job import FEW_TEXTS, VectorSource, open_vectors, train_on
 from w2v_paddle.tasks.lexicon import Lexicon
-from w2v_paddle.tasks.model_folder import Output, load_model, new_folder, write_csv
-from w2v_paddle.tasks.models import ROWS_AT_ONCE, DuplicateModel, Model, in_parts
+from w2v_paddle.tasks.model_folder import load_model
+from w2v_paddle.tasks.models import DuplicateModel, Model
+from w2v_paddle.tasks.output import Output, new_folder, write_csv
 from w2v_paddle.tasks.table import Columns, Table
+from w2v_paddle.tasks.vector_source import FEW_TEXTS, VectorSource, open_vectors, train_on
 from w2v_paddle.text.stop_words import ENGLISH
-from w2v_paddle.text.texts import Texts, cut
+from w2v_paddle.text.texts import TEXTS_AT_ONCE, Texts, cut
 from w2v_paddle.text.tokenizer import Tokenizer
 
 ALIGNMENT_THRESHOLD = 0.9
@@ -48,14 +49,20 @@ def _neighbours(texts: Texts) -> Iterator[np.ndarray]:
         yield np.sort(np.column_stack([rows[:-gap], rows[gap:]])[keys[:-gap] == keys[gap:]])
 
 
+def _in_parts(pairs: np.ndarray) -> Iterator[np.ndarray]:
+    step = TEXTS_AT_ONCE // 2
+    return (pairs[start : start + step] for start in range(0, len(pairs), step))
+
+
 def _cosines(rows: csr_array, pairs: np.ndarray) -> np.ndarray:
-    parts = np.array_split(pairs, 1 + len(pairs) // ROWS_AT_ONCE)
-    return np.concatenate([(rows[part[:, 0]] * rows[part[:, 1]]).sum(axis=1) for part in parts])
+    return np.concatenate(
+        [[], *((rows[part[:, 0]] * rows[part[:, 1]]).sum(axis=1) for part in _in_parts(pairs))]
+    )
 
 
 def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
     """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
-    tfidf = lexicon.tfidf(texts)
+    tfidf = lexicon.look_up(texts.words).tfidf(texts)
     close = [pairs[_cosines(tfidf, pairs) >= _LEAST_COSINE] for pairs in _neighbours(texts)]
     pairs = np.unique(np.vstack(close), axis=0)
     pairs = pairs[np.argsort(-_cosines(tfidf, pairs), kind="stable")]
@@ -68,7 +75,7 @@ def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
 def _lexicon(texts: Texts) -> Lexicon:
     """A few texts cannot show which words are common, so there English stop words count as being in all."""
     common = dict.fromkeys(sorted(ENGLISH), len(texts)) if len(texts) < FEW_TEXTS else {}
-    return Lexicon(Lexicon.of(texts, MOST_TERMS).holders | common, len(texts))
+    return Lexicon(Lexicon.of(texts).holders | common, len(texts))
 
 
 def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) -> DuplicateModel | None:
@@ -106,17 +113,14 @@ def find_duplicates(
         known = judge.encoder.vectors if judge else given
         texts = cut(questions, known.tokenizer if known else Tokenizer())
         lexicon = _lexicon(texts)
-        pairs, scores = candidates(texts, lexicon), np.empty(0)
-        if pairs.size and judge:
-            scores = judge.scores(questions[pairs])
-        elif not known and len(texts) < FEW_TEXTS:  # vectors from so little text would all be alike
-            scores = alignment_scores(texts[pairs.ravel()], None, lexicon)
-        elif pairs.size:
-            known = known or train_on(questions, seed, subwords=True)
-            parts = in_parts(questions[pairs], known)
-            scores = np.concatenate([alignment_scores(part, known, lexicon) for part in parts])
+        pairs = candidates(texts, lexicon)
+        if pairs.size and not known and len(texts) >= FEW_TEXTS:  # vectors from less would all be alike
+            known = train_on(questions, seed, epochs=5, subwords=True)
+        score = judge.scores if judge else partial(alignment_scores, vectors=known, lexicon=lexicon)
+        scores = np.concatenate([[], *(score(texts.only(part.ravel())) for part in _in_parts(pairs))])
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
-        rows = [[*(pairs[at] + 1).tolist(), float(scores[at]), *questions[pairs[at]]] for at in best]
+        columns = *(pairs[best].T + 1), scores[best], *questions[pairs[best].T]
+        rows = list(zip(*(each.tolist() for each in columns), strict=True))
         if folder:
             write_csv(folder / "duplicates.csv", [_FIELDS, *rows])
     return [dict(zip(_FIELDS, row, strict=True)) for row in rows]

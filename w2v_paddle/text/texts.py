@@ -1,7 +1,8 @@
 """Many texts, cut into tokens in one call and kept apart."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
 from typing import Any
 
@@ -12,6 +13,8 @@ from w2v_paddle.errors import InputError
 from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 from w2v_paddle.text.blocks import LINE_END, Block, among, encode_text, encode_tokens, is_missing
 from w2v_paddle.text.tokenizer import Tokenizer
+
+TEXTS_AT_ONCE = 100_000  # bounds the memory that features take; even, so that no pair is parted
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,7 +32,21 @@ class Texts:
         places = np.arange(starts[-1]) + np.repeat(self.starts[:-1][rows] - starts[:-1], sizes)
         return Texts(self.words, self.ids[places], starts)
 
-    @property
+    def only(self, rows: np.ndarray) -> "Texts":
+        """These texts as if they had been cut alone: with their own words, in the order of first use."""
+        chosen = self[rows]
+        coded = to_arrow(chosen.ids).dictionary_encode()
+        words = list(map(self.words.__getitem__, to_numpy(coded.dictionary).tolist()))
+        return Texts(words, to_numpy(coded.indices), chosen.starts)
+
+    def parts(self) -> Iterator["Texts"]:
+        if len(self) <= TEXTS_AT_ONCE:
+            yield self
+            return
+        for start in range(0, len(self), TEXTS_AT_ONCE):
+            yield self.only(np.arange(start, min(start + TEXTS_AT_ONCE, len(self))))
+
+    @cached_property
     def sizes(self) -> np.ndarray:
         return np.diff(self.starts)
 
@@ -43,15 +60,16 @@ class Texts:
         return Texts(self.words, self.ids[kept], np.append(0, np.cumsum(kept))[self.starts])
 
     def first(self, count: int) -> "Texts":
-        return self.where(self.positions < count)
+        return self.where(self.positions < count) if self.sizes.max(initial=0) > count else self
 
     def bigrams(self) -> "Texts":
         """Each token joined to the one before it, or to the text's start."""
         words = [*self.words, ""]
         before = np.where(self.positions > 0, np.roll(self.ids, 1), len(self.words)).astype(np.int64)
-        codes, ids = np.unique(before * len(words) + self.ids, return_inverse=True)
-        pairs = zip((codes // len(words)).tolist(), (codes % len(words)).tolist(), strict=True)
-        return Texts([f"{words[first]}\n{words[second]}" for first, second in pairs], ids, self.starts)
+        coded = to_arrow(before * len(words) + self.ids).dictionary_encode()
+        firsts, seconds = (half.tolist() for half in np.divmod(to_numpy(coded.dictionary), len(words)))
+        joined = [f"{words[first]}\n{words[second]}" for first, second in zip(firsts, seconds, strict=True)]
+        return Texts(joined, to_numpy(coded.indices), self.starts)
 
     def holders(self) -> np.ndarray:
         """For each word, how many texts have it."""
@@ -63,9 +81,9 @@ class Texts:
         return csr_array((ones, self.ids.copy(), self.starts.copy()), (len(self), len(self.words)))
 
     def counts(self) -> csr_array:
-        counts = self.tokens()
+        counts = self.tokens().tocsc()  # there and back sorts each row, in half the time of a sort
         counts.sum_duplicates()
-        return counts
+        return counts.tocsr()
 
     def lists(self) -> list[list[str]]:
         tokens = np.array(self.words, object)[self.ids].tolist()

@@ -1,21 +1,13 @@
-"""What both tasks do before they learn, and what they give back."""
+"""The vectors that a task works with: given, or trained on its own texts."""
 
-import io
 import os
-from contextlib import redirect_stderr
-from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from w2v_paddle.config import configure
-from w2v_paddle.console import note, warn
-from w2v_paddle.engines.choice import choose_engine
-from w2v_paddle.errors import InputError, import_paddle
-from w2v_paddle.tasks.models import Model
+from w2v_paddle.console import note, silence, warn
+from w2v_paddle.errors import InputError
 from w2v_paddle.text.texts import Texts
-from w2v_paddle.training import train
 from w2v_paddle.vectors import Vectors, load
 from w2v_paddle.vectors.embedding import word_table
 
@@ -23,30 +15,21 @@ VectorSource = Vectors | str | os.PathLike[str] | None
 FEW_TEXTS = 2000
 
 
-@dataclass(frozen=True, eq=False)
-class Result:
-    report: dict[str, Any]  # as `--json` prints it
-    model: Model
-    folder: Path | None
-
-
-def use_device(device: str, seed: int) -> None:
-    config = choose_engine(configure(engine="paddle", device=device, seed=seed))
-    import_paddle().set_device(config.device)
-
-
 def open_vectors(source: VectorSource) -> Vectors | None:
     return source if source is None or isinstance(source, Vectors) else load(source)
 
 
-def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: Any) -> Vectors:
+def train_on(
+    texts: np.ndarray, seed: int, model: str = "skipgram", epochs: int = 8, lr: float = 0.1, **settings: Any
+) -> Vectors:
     """On one CPU thread, so that the same seed gives the same report."""
+    from w2v_paddle.training import train
+
     note(f"Training {model} vectors on {texts.size:,} texts")
-    least = 1 if texts.size < FEW_TEXTS else 2
-    settings |= {"epochs": 15, "min_count": least, "device": "cpu", "threads": 1}
+    settings |= {"min_count": 1 if texts.size < FEW_TEXTS else 2, "device": "cpu", "threads": 1}
     try:
-        with redirect_stderr(io.StringIO()):  # a line an epoch would bury the task's own notes
-            return train(iter(texts.ravel()), model=model, seed=seed, **settings)
+        with silence():  # a line an epoch would bury the task's own notes
+            return train(iter(texts.ravel()), model=model, epochs=epochs, lr=lr, seed=seed, **settings)
     except InputError as error:
         reason = str(error).partition(". ")[0]
         raise InputError(

@@ -1,13 +1,16 @@
 """Notes, warnings and progress, on standard error."""
 
-import builtins
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from datetime import timedelta
+from html import escape
 
 SECONDS_BETWEEN_PLAIN_LINES = 10
+SECONDS_BETWEEN_REDRAWS = 0.25  # in a notebook, where shorter work gets no bar
+_is_silent = ContextVar("is_silent", default=False)
 _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0))}
 
 
@@ -16,9 +19,28 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
-def note(message: str) -> None:
+def _write(message: str) -> None:
     sys.stderr.write(printable(message) + "\n")
     sys.stderr.flush()
+
+
+@contextmanager
+def silence() -> Iterator[None]:
+    """Show nothing but errors meanwhile."""
+    token = _is_silent.set(True)
+    try:
+        yield
+    finally:
+        _is_silent.reset(token)
+
+
+def note(message: str) -> None:
+    if not _is_silent.get():
+        _write(message)
+
+
+def report_error(message: object) -> None:
+    _write(f"error: {message}")
 
 
 def warn(message: str) -> None:
@@ -44,6 +66,34 @@ def _bar(label: str, total: float | None) -> Iterator[Callable[[float, str], Non
 
 
 @contextmanager
+def _notebook_bar(label: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
+    """Plain HTML, redrawn in place. Rich would need ipywidgets, in the kernel and in the browser."""
+    from IPython.display import DisplayHandle
+
+    output, last, is_drawn = DisplayHandle(), time.monotonic(), False
+
+    def show(done: float, status: str) -> None:
+        nonlocal last, is_drawn
+        if time.monotonic() - last >= SECONDS_BETWEEN_REDRAWS:
+            name, share = printable(label), f' value="{done / total:.3f}"' if total else ""
+            html = f"{escape(name)} <progress{share}></progress> {status}"
+            draw = output.update if is_drawn else output.display
+            last, is_drawn = time.monotonic(), True
+            draw({"text/html": html, "text/plain": f"{name}: {status}"}, raw=True)
+
+    try:
+        yield show
+    finally:
+        if is_drawn:
+            output.update({"text/html": "", "text/plain": ""}, raw=True)
+
+
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+@contextmanager
 def _lines(label: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
     last = time.monotonic()
 
@@ -62,7 +112,7 @@ def progress(
 ) -> Iterator[Callable[[float], None]]:
     """Yield a function to call with the amount done. A bar on a terminal or in a notebook, else lines."""
     began = time.perf_counter()
-    display = _bar if sys.stderr.isatty() or hasattr(builtins, "__IPYTHON__") else _lines
+    display = _notebook_bar if _in_notebook() else _bar if sys.stderr.isatty() else _lines
     with display(label, total) as show:
         yield lambda done: show(
             done, _status(done, total, unit, (done - start) / (time.perf_counter() - began))

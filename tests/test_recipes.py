@@ -1,14 +1,13 @@
-"""The configs and the notebook that come with the project."""
+"""The configs that come with the project, and the recipes for gensim's users."""
 
+import re
 import subprocess
 import sys
-import threading
-from functools import partial
-from http.server import HTTPServer, SimpleHTTPRequestHandler
+from inspect import signature
 from pathlib import Path
 
 import pytest
-from planted import WORDS, purity, topic_sentences
+from planted import purity, topic_sentences
 
 import w2v_paddle as w2v
 from w2v_paddle.config import configure
@@ -40,23 +39,13 @@ def test_every_config_finds_planted_topics(paddle, config):
     assert purity(w2v.train(corpus, config=config, sample=0, visualdl=False, **smaller)) > 0.9
 
 
-@pytest.fixture
-def served(tmp_path):
-    (tmp_path / "topics.txt").write_text("\n".join(topic_sentences()))
-    with HTTPServer(("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)) as server:
-        threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield f"http://127.0.0.1:{server.server_port}/topics.txt"
-        server.shutdown()
-
-
-def test_the_notebook_runs_top_to_bottom(paddle, served, tmp_path):
-    nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
-    notebook = nbformat.read(ROOT / "notebooks/skipgram.ipynb", 4)
-    (parameters,) = (cell for cell in notebook.cells if "parameters" in cell.metadata.get("tags", []))
-    parameters.source += f"\nCORPUS, PROBES, ANALOGY, PLAIN_STEPS = {served!r}, {WORDS[:2]}, {WORDS[:3]}, 20"
-    nbclient.NotebookClient(notebook, resources={"metadata": {"path": tmp_path}}).execute()
-    assert purity(w2v.load("runs/skipgram/vectors_embds.tsv")) > 0.95
-    assert list(tmp_path.glob("runs/skipgram/run-1/logs/*"))
+def test_every_name_in_gensim_is_on_the_page_for_its_users():
+    models = pytest.importorskip("gensim.models")
+    trainers = models.Word2Vec, models.FastText, models.Doc2Vec
+    arguments = {name for trainer in trainers for name in signature(trainer).parameters} - {"kwargs"}
+    methods = {name for name in dir(models.KeyedVectors) if not name.startswith("_")}
+    named = set(re.findall(r"`(\w+)", (ROOT / "docs/migrating.md").read_text()))
+    assert (arguments | methods) - named == set()
 
 
 def test_the_classic_sampled_softmax_learns_on_wikipedia(real_data, paddle):

@@ -1,7 +1,6 @@
 """The `.npz` of PaddleNLP's `TokenEmbedding`: the arrays `vocab` and `embedding`."""
 
 import math
-from itertools import takewhile
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -9,7 +8,7 @@ import numpy as np
 from numpy.lib import format as npy
 
 from w2v_paddle.errors import InputError
-from w2v_paddle.vectors.formats.table import Source, joined
+from w2v_paddle.vectors.formats.table import Source
 from w2v_paddle.vectors.formats.writing import writing
 from w2v_paddle.vectors.word_vectors import Vectors
 
@@ -26,11 +25,11 @@ def _array(archive: ZipFile, name: str, source: Source) -> np.ndarray:
         shape, by_columns, dtype = read_header(file)
         if dtype.hasobject:
             raise ValueError(f"{name} holds pickled objects, which could run code")
-        if not by_columns:
-            shape = (source.within_limit(shape[0]), *shape[1:])
-        size = math.prod(shape) * dtype.itemsize
-        blocks = (file.read(min(left, _BYTES_IN_A_BLOCK)) for left in range(size, 0, -_BYTES_IN_A_BLOCK))
-        data = joined((np.frombuffer(block, np.uint8) for block in takewhile(len, blocks)), size)
+        if source.limit and not by_columns:
+            shape = (min(shape[0], source.limit), *shape[1:])
+        size, data = math.prod(shape) * dtype.itemsize, bytearray()
+        while len(data) < size and (block := file.read(min(size - len(data), _BYTES_IN_A_BLOCK))):
+            data += block  # one large read would hold it twice
     return np.frombuffer(data, dtype).reshape(shape, order="F" if by_columns else "C")[: source.limit]
 
 

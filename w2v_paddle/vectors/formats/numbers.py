@@ -48,8 +48,8 @@ def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
 
 
 def parse_rows(rows: list[bytes], dim: int) -> np.ndarray:
-    """Rows of `dim` numbers between single spaces. Anything else is a ValueError."""
-    fields = pc.split_pattern(strings(rows), " ")
+    """Rows of `dim` numbers between spaces or tabs. Anything else is a ValueError."""
+    fields = pc.ascii_split_whitespace(strings(rows).view(pa.large_string()))
     if (np.diff(to_numpy(fields.offsets)) != dim).any():
         raise ValueError("rows of another length")
     return to_numpy(fields.values.cast(pa.float32()).view(pa.int32())).view(np.float32)

@@ -1,5 +1,6 @@
 """The pair of TSV files that VisualDL and the TensorBoard Projector open."""
 
+import io
 from codecs import BOM_UTF8
 from dataclasses import replace
 from itertools import chain
@@ -49,12 +50,10 @@ def _labels(path: Path) -> list[bytes]:
 def read(labels: Path, numbers: Path, source: Source) -> Vectors:
     from w2v_paddle.vectors.formats.text import read_rows
 
-    with open_bytes(numbers) as file:
+    with open_bytes(numbers) as content:
+        file = io.BufferedReader(content, 1 << 20)  # type: ignore[type-var]  # lines are long
         first = file.readline().removeprefix(BOM_UTF8)
-        lines = (
-            line if line.isspace() else b"_ " + line.replace(b"\t", b" ")
-            for line in chain([first or b"\n"], file)
-        )
+        lines = (line if line.isspace() else b"_ " + line for line in chain([first or b"\n"], file))
         _, matrix = read_rows(lines, len(first.split()) or 1, replace(source, name=str(numbers)))
     tokens = _labels(labels)[: source.limit]
     if len(tokens) != len(matrix):

@@ -61,13 +61,13 @@ def read(stream: IO[bytes], source: Source) -> Vectors:
     width = max(widths, key=lambda width: (widths[width], width), default=0)
     if not header and (what := _seems_to_be(head, lines or [head], width)):
         raise InputError(f"{source.name} seems to be {what}.")
-    promised, dim = (int(header[1]), int(header[2])) if header else (0, width)
+    dim = int(header[2]) if header else width
     if not 1 <= dim <= MOST_DIMENSIONS:
         raise InputError(
             f"{source.name} claims {dim:,} dimensions, not 1 to {MOST_DIMENSIONS:,}. Check line 1."
         )
     if header and (not lines or _ends_in_numbers(lines[0]) < min(dim, 2)):
-        tokens, matrix = binary.read_rows(stream, dim, source, promised)
+        tokens, matrix = binary.read_rows(stream, dim, source)
     elif min(widths) > dim or max(widths) < dim:
         raise InputError(
             f"{source.name} claims {dim:,} dimensions, but its rows have {width:,}. Check line 1."
@@ -75,8 +75,8 @@ def read(stream: IO[bytes], source: Source) -> Vectors:
     else:
         from w2v_paddle.vectors.formats import text  # Arrow is slow to import
 
-        tokens, matrix = text.read_rows(stream, dim, source, promised, start=skipped.count(b"\n") + 1)
+        tokens, matrix = text.read_rows(stream, dim, source, start=skipped.count(b"\n") + 1)
     vectors = source.vectors(source.decode(tokens), matrix)
     if header:
-        source.check_count(promised, len(tokens))
+        source.check_count(int(header[1]), len(tokens))
     return vectors

@@ -1,6 +1,5 @@
 """What every reader finds, and the checks that make `Vectors` of it."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
@@ -8,27 +7,11 @@ import numpy as np
 
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
-from w2v_paddle.machine import available_memory
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.vectors.word_vectors import Vectors
 
 _CASED_SHARE = 0.01  # a lower-cased vocabulary may still hold a few tokens like <UNK>
-
-
-def joined(blocks: Iterable[np.ndarray], promised: int) -> np.ndarray:
-    """The blocks' bytes in one array, which is never held twice. A header's promise of them may be false.
-
-    Room that is reserved at once comes in large pages, and costs nothing until it is filled.
-    """
-    whole, size = np.empty(min(promised, available_memory() // 2), np.uint8), 0
-    for block in blocks:
-        start, size = size, size + block.nbytes
-        if size > whole.size:
-            whole.resize(size + size // 8, refcheck=False)
-        whole[start:size] = block.ravel().view(np.uint8)
-    whole.resize(size, refcheck=False)
-    return whole
 
 
 @dataclass(frozen=True)
@@ -60,11 +43,8 @@ class Source:
             )
         return words
 
-    def within_limit(self, rows: int) -> int:
-        return min(rows, self.limit or rows)
-
     def check_count(self, promised: int, found: int) -> None:
-        if found != self.within_limit(promised):
+        if found != min(promised, self.limit or promised):
             warn(f"{self.name}: the header promises {promised:,} rows, and {found:,} follow. All were read.")
 
     def vectors(

@@ -9,7 +9,7 @@ import numpy as np
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.vectors.formats.numbers import NUMBERS_IN_A_BLOCK, in_threads, parse_rows, spell_rows
-from w2v_paddle.vectors.formats.table import Source, joined
+from w2v_paddle.vectors.formats.table import Source
 from w2v_paddle.vectors.formats.writing import writing
 
 _FRACTION = re.compile(rb"\s[-+]?\d*\.\d+(e[-+]?\d+)?$", re.IGNORECASE)
@@ -49,23 +49,18 @@ def _parse(lines: Lines, dim: int, name: str) -> tuple[list[bytes], np.ndarray]:
 
 
 def read_rows(
-    lines: Iterable[bytes], dim: int, source: Source, promised: int = 0, start: int = 1
+    lines: Iterable[bytes], dim: int, source: Source, start: int = 1
 ) -> tuple[list[bytes], np.ndarray]:
     """The tokens and the matrix. `start` is the first line's number, for messages."""
     rows = islice(
         ((number, line) for number, line in enumerate(lines, start) if not line.isspace()), source.limit
     )
     blocks: Iterator[Lines] = iter(lambda: list(islice(rows, NUMBERS_IN_A_BLOCK // dim + 1)), [])
-    tokens: list[bytes] = []
-
-    def numbers() -> Iterator[np.ndarray]:
-        for words, values in in_threads(lambda block: _parse(block, dim, source.name), blocks):
-            tokens.extend(words)
-            yield values
-
-    return tokens, joined(numbers(), 4 * dim * source.within_limit(promised)).view(np.float32).reshape(
-        -1, dim
-    )
+    tokens, values = [], bytearray()  # which grows in place, so the matrix is never held twice
+    for words, numbers in in_threads(lambda block: _parse(block, dim, source.name), blocks):
+        tokens += words
+        values += numbers.data
+    return tokens, np.frombuffer(values, np.float32).reshape(-1, dim)
 
 
 def write(path: Path, words: list[str], matrix: np.ndarray, header: bytes = b"") -> list[Path]:

@@ -315,8 +315,6 @@ def comparison():
 
 def neighbours_kept(folder):
     """The share of each word's ten nearest that are among its ten nearest dots."""
-    if not (folder / "map.svg").exists():
-        return ""
     dots = next(
         node for node in ElementTree.parse(folder / "map.svg").iter() if node.get("id") == "PathCollection_1"
     )
@@ -330,7 +328,7 @@ def neighbours_kept(folder):
     return f"{(near[:, :, None] == drawn[:, None]).any(axis=2).mean():.1%} of neighbours kept"
 
 
-def plot(method, picture):
+def plot(method, picture="map.svg"):
     """The peer labels every word where it falls; ours finds each label a free place."""
     peer, library, projection = {
         "tsne": ("openTSNE", "from openTSNE import TSNE", "TSNE(n_jobs=-1, random_state=1).fit"),
@@ -348,7 +346,7 @@ def plot(method, picture):
     """
     return Case(
         f"plot by {method}",
-        f"{PLOTTED:,} words, {picture[-3:]}",
+        f"{PLOTTED:,} words",
         ("plot", WIKI.path("run"), "--method", method, "--output", picture),
         Script(
             f"{WIKI.ours()}\nfrom w2v_paddle.vectors.plots import plot_words",
@@ -367,7 +365,6 @@ def cases():
         yield writing(WIKI, format)
     yield writing(WIKI, "paddle")
     yield reading(TINY, "word2vec")
-    yield writing(TINY, "word2vec")
     yield reading(LARGE, "word2vec-binary")
     yield from queries(WIKI)
     yield from queries(LARGE)
@@ -377,6 +374,5 @@ def cases():
     yield evaluation("analogy test", "questions-words.txt", ANALOGY_WORDS, "evaluate_word_analogies({})[0]")
     yield evaluation("rated pairs", "simlex999.txt", 300_000, "evaluate_word_pairs({})[1][0]")
     yield comparison()
-    yield plot("tsne", "map.svg")
-    yield plot("pca", "map.svg")
-    yield plot("pca", "map.png")
+    yield plot("tsne")
+    yield plot("pca")

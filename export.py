@@ -1,8 +1,6 @@
 """The same as `w2v export`."""
 
-import sys
-
 from w2v_paddle.cli import main
 
 if __name__ == "__main__":
-    sys.exit(main(["export", *sys.argv[1:]]))
+    main("export")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from w2v_paddle.cli import main
+from w2v_paddle.cli import run_command
 from w2v_paddle.config import configure
 from w2v_paddle.engines.choice import choose_engine
 from w2v_paddle.errors import InputError, import_paddle
@@ -68,7 +68,7 @@ def w2v_command(capsys):
 
     def run(*arguments):
         capsys.readouterr()
-        code = main([str(argument) for argument in arguments])
+        code = run_command([str(argument) for argument in arguments])
         return subprocess.CompletedProcess([sys.executable, *arguments], code, *capsys.readouterr())
 
     return run

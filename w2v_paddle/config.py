@@ -138,6 +138,9 @@ class Config:
         model=WINDOWED,
     )
     seed: int = setting(1, "on one CPU thread, the same seed gives the same bytes", least=0, most=2**53)
+    repeatable: bool = setting(
+        False, "the same bytes on several CPU threads too, with a copy of the tables for each", model=STEPPED
+    )
     held_out: float = setting(
         0.0, "share of the corpus kept out of training to measure the loss", least=0, most=0.5, model=WINDOWED
     )
@@ -155,6 +158,7 @@ class Config:
     resume: bool = setting(False, "carry on from the last checkpoint in the folder")
     checkpoint_epochs: int | None = setting(None, "save a checkpoint every N epochs", least=1, model=STEPPED)
     checkpoint_minutes: float = setting(5.0, "save a checkpoint this often", above=0, model=STEPPED)
+    rank_timeout: float = setting(300.0, "seconds that a rank waits for another before the job ends", least=1)
     probes: tuple[str, ...] = setting((), "words whose nearest neighbours are shown as they form")
     evaluate: tuple[str, ...] = setting((), "analogy or rated-pair sets to score at each report")
     report_steps: int | None = setting(
@@ -168,6 +172,10 @@ class Config:
     @property
     def averages_inputs(self) -> bool:
         return self.model == "cbow" or (self.model == "doc2vec" and self.doc_model == "dm")
+
+    @property
+    def needs_cpu(self) -> bool:
+        return self.device == "cpu" or self.model == "svd" or self.repeatable
 
     def with_defaults(self) -> "Config":
         """With the defaults of its model and loss."""
@@ -198,7 +206,7 @@ class Config:
     def to_json(self) -> dict[str, Any]:
         """The settings that have an effect, in a form that `configure` takes again."""
         values = {name: _plain(getattr(self, name)) for name in SETTINGS if not self.obstacle(name)}
-        left_out = ("resume", "overwrite")  # what one command does, not what the run is
+        left_out = ("resume", "overwrite", "rank_timeout")  # what one command does, not what the run is
         return {
             name: value for name, value in values.items() if value not in (None, []) and name not in left_out
         }
@@ -229,6 +237,10 @@ def check_together(config: Config) -> Config:
             raise InputError(f"{name} has no effect with {other}: {value}. Remove it, or change {other}.")
     if config.model == "svd" and config.device == "gpu":
         raise InputError("model: svd runs on the CPU only. Remove device.")
+    if config.repeatable and config.device == "gpu":
+        raise InputError(
+            "repeatable needs the CPU, since a GPU adds in no fixed order. Remove it, or device."
+        )
     if config.model == "doc2vec" and "softmax" in config.loss:
         raise InputError(f"doc2vec cannot infer with loss: {config.loss}. Use negative or hierarchical.")
     if config.add_outputs and config.loss == "hierarchical":

@@ -1,6 +1,7 @@
 """Bytes to text: UTF-8, unless a byte-order mark or the user says otherwise."""
 
 import codecs
+import sys
 from collections.abc import Iterator
 from typing import IO
 
@@ -16,15 +17,20 @@ _MARKS = {  # UTF-32's start with UTF-16's, so they come first
 }
 
 
+def marked_encoding(start: bytes) -> str | None:
+    return next((named for mark, named in _MARKS.items() if start.startswith(mark)), None)
+
+
 def decode(
     stream: IO[bytes],
     name: str,
     encoding: str | None = None,
     remedy: str = "Set encoding to the one it was saved in, such as gbk, cp1252 or utf-16-le.",
+    span: range = range(sys.maxsize),
 ) -> Iterator[str]:
-    """The text of a stream in parts of any size, without byte-order marks."""
-    data, position = stream.read(READ_BYTES), 0
-    encoding = next((named for mark, named in _MARKS.items() if data.startswith(mark)), encoding or "utf-8")
+    """The text of a stream in parts of any size, without byte-order marks. It stands at `span`'s start."""
+    data, position = stream.read(min(READ_BYTES, len(span))), span.start
+    encoding = marked_encoding(data) or encoding or "utf-8"
     decoder = codecs.getincrementaldecoder(encoding)()
     while True:
         try:
@@ -42,4 +48,4 @@ def decode(
         if not data:
             return
         position += len(data)
-        data = stream.read(READ_BYTES)
+        data = stream.read(min(READ_BYTES, span.stop - position))

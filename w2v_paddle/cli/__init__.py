@@ -1,13 +1,15 @@
 """The `w2v` command. Each subcommand is a module here, with `add_arguments(parser)` and `run(args)`."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import NoReturn
 
-from w2v_paddle.console import note
+from w2v_paddle.console import report_error
 from w2v_paddle.errors import InputError, did_you_mean
 
 COMMANDS = {
@@ -55,8 +57,8 @@ def _run(name: str, arguments: Sequence[str]) -> None:
     command.run(args)
 
 
-def main(argv: Sequence[str] | None = None) -> int:
-    name, *arguments = (sys.argv[1:] if argv is None else argv) or ["--help"]
+def run_command(argv: Sequence[str]) -> int:
+    name, *arguments = argv or ["--help"]
     try:
         if name in ("-h", "--help"):
             print(_overview())
@@ -67,8 +69,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
     except (InputError, OSError) as error:
-        note(f"error: {error}")
+        report_error(error)
         return 1
     except KeyboardInterrupt:
         return 130
     return 0
+
+
+def main(*command: str) -> NoReturn:
+    """As the whole of a process, in which searching the libraries' objects for cycles would take 0.2 s."""
+    gc.set_threshold(1_000_000)
+    atexit.register(gc.freeze)
+    sys.exit(run_command([*command, *sys.argv[1:]]))

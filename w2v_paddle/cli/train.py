@@ -25,5 +25,5 @@ def run(args: argparse.Namespace) -> None:
     from w2v_paddle.training.trainer import train_configured
 
     vectors = train_configured(replace(config, output=config.output or _default_output(config.corpus)))
-    if args.json and vectors.trained:
+    if args.json and vectors.trained and "output" in vectors.trained.settings:  # only rank 0 has one
         print(json.dumps({"settings": vectors.trained.settings, "history": vectors.trained.history}))

@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -15,15 +16,17 @@ from w2v_paddle.config import READING, Config
 from w2v_paddle.console import note
 from w2v_paddle.data import BOUNDARY, store
 from w2v_paddle.data.counting import Census, take_census
-from w2v_paddle.data.cutting import choose_tokenizer, spill_items
+from w2v_paddle.data.cutting import choose_tokenizer, spill_stretches
 from w2v_paddle.data.ids import vocabulary_ids
 from w2v_paddle.data.phrases import find_phrases, join_phrases
-from w2v_paddle.data.reader import Item, check_settings, read_iterable, read_source
+from w2v_paddle.data.reader import Item, check_settings, read_iterable, read_sources
+from w2v_paddle.data.shares import Stretch, check_same_reading, own_stretches
 from w2v_paddle.data.sources import Source, find_sources, locations
 from w2v_paddle.data.spill import Spill, Tally
 from w2v_paddle.data.store import Corpus
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import usable_cores
+from w2v_paddle.ranks import ALONE, Ranks
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
 
@@ -76,13 +79,21 @@ def _vocabulary(census: Census, config: Config) -> Vocabulary:
     return Vocabulary(words, census.kept.counts, np.sort(dropped.view(np.uint64), axis=0).view(np.uint32))
 
 
-def _encode(items: Iterator[Item], config: Config, known_words: Sequence[str], entry: Path | None) -> Corpus:
-    first = next(items, "")
-    tokenizer = choose_tokenizer(config, token_lists=not isinstance(first, str))
+def _encode(
+    stretches: list[Stretch],
+    first: Item,
+    config: Config,
+    known_words: Sequence[str],
+    entry: Path | None = None,
+    ranks: Ranks = ALONE,
+) -> Corpus:
+    """`first` is the whole corpus's first item, which tells texts from token lists."""
+    token_lists = not isinstance(first, str)
+    tokenizer = choose_tokenizer(config, token_lists)
     workers, budget = _workers(config), config.memory * 10**6
     with ExitStack() as stack:
         spill = stack.enter_context(closing(Spill()))
-        cutting = spill_items(chain([first], items), tokenizer, spill, workers)
+        cutting = spill_stretches(stretches, tokenizer, token_lists, spill, workers, ranks)
         tallies: Iterable[Tally] = stack.enter_context(closing(cutting))
         if config.phrases:
             census = take_census(tallies, config.min_count, None, (), budget)
@@ -101,6 +112,13 @@ def _encode(items: Iterator[Item], config: Config, known_words: Sequence[str], e
             )
 
 
+def _encode_alone(
+    items: Iterator[Item], config: Config, known_words: Sequence[str], entry: Path | None = None
+) -> Corpus:
+    first = next(items, "")
+    return _encode([Stretch(chain([first], items))], first, config, known_words, entry)
+
+
 def _cache_entry(
     sources: Sequence[Source], config: Config, tokenizer: Tokenizer, known_words: Sequence[str]
 ) -> Path | None:
@@ -112,22 +130,27 @@ def _cache_entry(
     return store.cache_entry(files, [settings, tokenizer.to_json(), list(known_words)])
 
 
-def _read_whole(config: Config, known_words: Sequence[str]) -> Corpus:
+def _read_whole(config: Config, known_words: Sequence[str], ranks: Ranks) -> Corpus:
     if config.corpus is None:
         raise InputError(
             "No corpus is given. Set corpus to a file, a folder, a glob, a URL or python-stdlib."
         )
     tokenizer = choose_tokenizer(config)
     if (places := locations(config.corpus)) is None:
-        return _encode(read_iterable(config.corpus, config), config, known_words, None)
+        return _encode_alone(read_iterable(config.corpus, config), config, known_words)
     with find_sources(places) as sources:
         check_settings(sources, config)
         entry = _cache_entry(sources, config, tokenizer, known_words)
-        if entry and (corpus := store.reuse(entry)):
+        corpus = store.reuse(entry) if entry else None
+        if all(ranks.numbers(corpus is not None)) and corpus:
             note("Reusing the ids of an earlier read: the corpus and its settings are unchanged")
             return corpus
-        each = (read_source(source, config, tokenizer.delimiter, _workers(config)) for source in sources)
-        return _encode(chain.from_iterable(each), config, known_words, entry)
+        read = partial(read_sources, config=config, delimiter=tokenizer.delimiter, workers=_workers(config))
+        if ranks.count == 1 or not all(source.file for source in sources):  # a pipe cannot be shared out
+            return _encode_alone(read(sources), config, known_words, entry)
+        check_same_reading(sources, tokenizer, ranks)
+        stretches = own_stretches(sources, read, config, tokenizer.breaks, ranks)
+        return _encode(stretches, next(read(sources), ""), config, known_words, entry, ranks)
 
 
 def _first_words(corpus: Corpus, wanted: int) -> Corpus:
@@ -141,9 +164,9 @@ def _first_words(corpus: Corpus, wanted: int) -> Corpus:
     return replace(corpus, tokens=tokens, word_count=wanted, fingerprint=fingerprint)
 
 
-def read_corpus(config: Config, known_words: Sequence[str] = ()) -> Corpus:
+def read_corpus(config: Config, known_words: Sequence[str] = (), ranks: Ranks = ALONE) -> Corpus:
     """`known_words` stay in the vocabulary whatever their count, on top of `max_vocab`."""
-    corpus = _read_whole(config, known_words)
+    corpus = _read_whole(config, known_words, ranks)
     pa.default_memory_pool().release_unused()
     share = SHARES[config.corpus_size] if config.corpus_size else 1
     wanted = max(2, math.ceil(share * corpus.word_count))

@@ -2,7 +2,7 @@
 
 from collections.abc import Generator, Iterable, Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice
 from typing import Any
 
 from w2v_paddle.config import Config
@@ -10,8 +10,10 @@ from w2v_paddle.console import progress
 from w2v_paddle.data.chunks import chunks, too_long
 from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.data.reader import Item
+from w2v_paddle.data.shares import Place, Stretch, with_other_ranks
 from w2v_paddle.data.spill import Entry, Spill, Tally
 from w2v_paddle.errors import InputError
+from w2v_paddle.ranks import Ranks
 from w2v_paddle.text.blocks import LINE_END, encode_text, encode_tokens
 from w2v_paddle.text.stop_words import stop_words
 from w2v_paddle.text.tokenizer import Tokenizer
@@ -33,14 +35,6 @@ def choose_tokenizer(config: Config, token_lists: bool = False) -> Tokenizer:
     return replace(tokenizer, stop_words=stop_words(config.stop_words, tokenizer))
 
 
-def _breaks(tokenizer: Tokenizer) -> list[str]:
-    """Where a text can be cut without changing its tokens, best first."""
-    if tokenizer.kind == "delimiter":
-        return ["\n", "\r", tokenizer.delimiter]
-    punctuation = {"words": "。，" + tokenizer.separators, "characters": "。，"}
-    return [*"\n\r \t", *punctuation.get(tokenizer.kind, "")]
-
-
 def _token_batches(sentences: Iterable[list[Any]]) -> Iterator[list[Any]]:
     batch: list[Any] = []
     for tokens in sentences:
@@ -52,29 +46,47 @@ def _token_batches(sentences: Iterable[list[Any]]) -> Iterator[list[Any]]:
     yield batch
 
 
-def _batches(items: Iterable[Any], tokenizer: Tokenizer) -> Iterator[Item]:
+def _batches(items: Iterable[Any], tokenizer: Tokenizer, token_lists: bool) -> Iterator[Item]:
     overlong = too_long(
         "A stretch of the corpus with no break", "Add line breaks, or choose another tokenizer."
     )
-    for number, (is_text, run) in enumerate(groupby(items, str.__instancecheck__)):
-        if number and tokenizer.kind != "delimiter":
+    for is_text, run in groupby(items, str.__instancecheck__):
+        if is_text == token_lists and tokenizer.kind != "delimiter":
             raise InputError("The corpus mixes texts and token lists. Give all of one kind.")
-        yield from chunks(run, _breaks(tokenizer), overlong) if is_text else _token_batches(run)
+        if is_text:
+            yield from chunks(run, tokenizer.breaks, overlong)
+        else:
+            yield from _token_batches(run)
 
 
-def spill_items(
-    items: Iterable[Item], tokenizer: Tokenizer, spill: Spill, workers: int
+def spill_stretches(
+    stretches: list[Stretch],
+    tokenizer: Tokenizer,
+    token_lists: bool,
+    spill: Spill,
+    workers: int,
+    ranks: Ranks,
 ) -> Generator[Tally, None, None]:
     """Yield each block's counts, which can be added up while later blocks are cut."""
 
-    def encode(batch: Item) -> Entry:
-        block = encode_text(batch, tokenizer) if isinstance(batch, str) else encode_tokens(batch, tokenizer)
-        return spill.write_block(block)
+    def batches() -> Iterator[tuple[Place, Item]]:
+        for index, (items, own) in enumerate(stretches):
+            numbered = enumerate(_batches(items, tokenizer, token_lists))
+            for number, batch in islice(numbered, own.start, own.stop, own.step):
+                yield (index, number), batch
 
-    pieces = 0
+    def encode(work: tuple[Place, Item]) -> tuple[Place, Entry]:
+        place, batch = work
+        block = encode_text(batch, tokenizer) if isinstance(batch, str) else encode_tokens(batch, tokenizer)
+        return place, spill.write_block(block)
+
+    # A user's function need not be safe in threads.
+    blocks = map_ahead(encode, batches(), 1 if tokenizer.function else workers)
+    entries, pieces = {}, 0
     with progress("Reading", None, "tokens") as advance:
-        # A user's function need not be safe in threads.
-        for entry in map_ahead(encode, _batches(items, tokenizer), 1 if tokenizer.function else workers):
-            yield spill.add(entry)
+        for place, entry in with_other_ranks(blocks, spill, ranks) if ranks.count > 1 else blocks:
+            entries[place] = entry
+            yield spill.tally(entry)
             pieces += entry.ids.size
             advance(pieces)
+    spill.entries += (entries[place] for place in sorted(entries))

@@ -25,6 +25,7 @@ class Leg(NamedTuple):
     starts: np.ndarray  # where each chunk starts in `items`
     seed: int
     origin: int = 0  # where `items` starts in the whole
+    left: int = 0  # chunks of the epoch that come after these
 
 
 class _Shard(NamedTuple):
@@ -69,13 +70,15 @@ class Order:
 
     def leg(self, epoch: int, done: int, size: int) -> Leg:
         """Up to `size` chunks: those that follow the first `done` of the epoch."""
+        left = self.chunks - done
         for index in self._random(_SHARDS, epoch).permutation(len(self._shards)).tolist():
             shard = self._shards[index]
             if done < shard.chunks - shard.held_out:
                 break
             done -= shard.chunks - shard.held_out
         whole = self._shuffled(epoch, index)
-        return whole._replace(starts=whole.starts[done : done + size])
+        starts = whole.starts[done : done + size]
+        return whole._replace(starts=starts, left=left - starts.size)
 
     def legs(self, epoch: int, size: int) -> Iterator[Leg]:
         done = 0

@@ -7,10 +7,28 @@ import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+
+class Crew:
+    """Threads for work that comes in many short bursts. The caller is one of them."""
+
+    def __init__(self, count: int) -> None:
+        self.count, self._pool = count, ThreadPoolExecutor(count)
+
+    def map(self, work: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+        calls = list(zip(*arguments, strict=True))
+        count = min(self.count, len(calls))
+
+        def share(first: int) -> list[Result]:
+            return [work(*call) for call in calls[first::count]]
+
+        others = [self._pool.submit(share, first) for first in range(1, count)]
+        shares = [share(0), *(other.result() for other in others)]
+        return [shares[index % count][index // count] for index in range(len(calls))]
 
 
 def _follow_parent(parent: int) -> None:

@@ -1,16 +1,18 @@
 """One reader for every kind of corpus. It yields text, in which line breaks end sentences, or token lists."""
 
+import codecs
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain
 from numbers import Real
 from typing import IO, Any
 
+from w2v_paddle.compression import decompressed, first_bytes
 from w2v_paddle.config import Config
 from w2v_paddle.data import tables
 from w2v_paddle.data.chunks import lines
 from w2v_paddle.data.sources import Source
-from w2v_paddle.decoding import decode
+from w2v_paddle.decoding import decode, marked_encoding
 from w2v_paddle.errors import InputError
 from w2v_paddle.text.blocks import is_missing
 
@@ -96,8 +98,28 @@ def _is_baskets(config: Config) -> bool:
     return config.tokenizer == "delimiter" and not config.column
 
 
-def read_source(source: Source, config: Config, delimiter: str, workers: int) -> Iterator[Item]:
+def is_plain_utf8(source: Source, config: Config) -> bool:
+    """Whether a part of the file can be read without what comes before it."""
+    if str(source.file) != source.name:  # a pipe, or a member of an archive
+        return False
+    with source.open_raw() as raw, decompressed(raw, source.name) as stream:
+        encoding = marked_encoding(first_bytes(stream, 4)) or codecs.lookup(config.encoding or "utf-8").name
+        return stream is raw and encoding == "utf-8" and open_format(source, stream, config)[0] == "text"
+
+
+def _read_span(source: Source, span: range) -> Iterator[str]:
+    with source.open_raw() as file:
+        file.seek(span.start)
+        yield from decode(file, source.name, span=span)
+        if not file.read(1):
+            yield "\n"
+
+
+def _read_source(source: Source, config: Config, delimiter: str, workers: int) -> Iterator[Item]:
     name, columns = source.name, config.column
+    if source.span:
+        yield from _read_span(source, source.span)
+        return
     with source.open() as stream:
         kind, parts = open_format(source, stream, config)
         if kind == "csv" and _is_baskets(config) and len(delimiter) == 1:
@@ -109,6 +131,10 @@ def read_source(source: Source, config: Config, delimiter: str, workers: int) ->
             yield "\n"
         else:
             yield from _items(table_rows(kind, stream, parts, name, columns, workers), name)
+
+
+def read_sources(sources: Iterable[Source], config: Config, delimiter: str, workers: int) -> Iterator[Item]:
+    return chain.from_iterable(_read_source(source, config, delimiter, workers) for source in sources)
 
 
 def _has_columns(source: Source, config: Config) -> bool:

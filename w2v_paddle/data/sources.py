@@ -13,7 +13,7 @@ import zipfile
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, Any
@@ -43,6 +43,11 @@ class Source:
     name: str
     open_raw: Callable[[], AbstractContextManager[IO[bytes]]]
     file: Path | None  # the regular file that holds it; none for a pipe, which can be read only once
+    size: int = 0  # in bytes, as stored
+    span: range | None = None  # of those bytes, if it is a part of a plain text file
+
+    def part(self, start: int, stop: int) -> "Source":
+        return replace(self, size=stop - start, span=range(start, stop))
 
     @property
     def suffix(self) -> str:
@@ -138,13 +143,20 @@ def _sources(location: str | os.PathLike[str], stack: ExitStack) -> Iterator[Sou
         return
     for path in _files(location):
         if path.suffix.lower() != ".zip":
-            yield Source(str(path), partial(_open_file, path), path if path.is_file() else None)
+            yield Source(
+                str(path), partial(_open_file, path), path if path.is_file() else None, path.stat().st_size
+            )
             continue
         with _unzipping(path):
             archive = stack.enter_context(zipfile.ZipFile(path))
         for member in sorted(archive.infolist(), key=lambda member: PurePath(member.filename)):
             if not member.is_dir() and not any(map(_SYSTEM_FILE.fullmatch, PurePath(member.filename).parts)):
-                yield Source(f"{path}/{member.filename}", partial(_open_member, archive, member), path)
+                yield Source(
+                    f"{path}/{member.filename}",
+                    partial(_open_member, archive, member),
+                    path,
+                    member.file_size,
+                )
 
 
 @contextmanager

@@ -2,7 +2,9 @@
 
 import tempfile
 import threading
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -30,8 +32,7 @@ class _Place:
     dtype: np.dtype
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """Where a block and its counts lie."""
 
     offsets: _Place
@@ -70,7 +71,13 @@ class Spill:
         offsets = np.frombuffer(offsets, np.int64, len(tally) + 1, 8 * tally.words.offset)
         narrow_ids = np.asarray([] if ids is None else ids, np.min_scalar_type(len(tally)))
         arrays = offsets, np.frombuffer(text or b"", np.uint8, offsets[-1]), tally.counts, narrow_ids
+        return self.write_arrays(arrays)
+
+    def write_arrays(self, arrays: Iterable[np.ndarray]) -> Entry:
         return Entry(*map(self._write, arrays))
+
+    def arrays(self, entry: Entry) -> list[np.ndarray]:
+        return list(map(self._read, entry))
 
     def write_block(self, block: Block) -> Entry:
         return self.write(Tally(block.words, np.bincount(block.ids, minlength=len(block.words))), block.ids)
@@ -88,6 +95,5 @@ class Spill:
         return Tally(self.words(entry), self._read(entry.counts))
 
     def add(self, entry: Entry) -> Tally:
-        """List a written entry. This is apart from writing, so that the order does not depend on threads."""
         self.entries.append(entry)
         return self.tally(entry)

@@ -96,19 +96,19 @@ def _load(file: IO[bytes]) -> Corpus | None:
     return Corpus(_mapped(file, id_bytes // 4), vocabulary, Tokenizer.from_json(tokenizer), **facts)
 
 
-def _stamp(path: Path) -> tuple[str, int, int, int, int]:
+def stamp(path: Path) -> tuple[str, int, int, int, int]:
     status = path.stat()  # an edit can put the modification time back, but not the change time
     return str(path.absolute()), status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def cache_entry(files: Sequence[Path], settings: Any) -> Path | None:
     """Where the ids of these files belong, as they are now and as this version of the code reads them."""
-    stamps = [_stamp(path) for path in files]
+    stamps = [stamp(path) for path in files]
     if sum(size for _, size, *_ in set(stamps)) < LEAST_SOURCE_BYTES:
         return None
     package = Path(__file__).parents[1]
     code = [
-        _stamp(path)
+        stamp(path)
         for pattern in ("*.py", "data/*.py", "text/*.py")
         for path in sorted(package.glob(pattern))
     ]

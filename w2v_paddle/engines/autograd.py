@@ -1,6 +1,7 @@
 """The paddle engine: batches through a Layer, stepped by autograd and one of Paddle's optimisers."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -73,6 +74,13 @@ class AutogradEngine:
 
     def weights(self) -> Weights:
         return {name: as_array(tensor) for name, tensor in self.layer.state_dict().items()}
+
+    @contextmanager
+    def editing(self, name: str, rows: int) -> Iterator[np.ndarray]:
+        tensor = self.layer.state_dict()[name]
+        yield (table := as_array(tensor))
+        if not tensor.place.is_cpu_place():
+            tensor.set_value(table)
 
     def finish(self) -> Weights:
         if isinstance(self.layer, WordModel):

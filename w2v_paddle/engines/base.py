@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
 
@@ -11,6 +12,7 @@ from w2v_paddle.config import Config
 from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.data.order import Leg
 from w2v_paddle.data.stream import Stream
+from w2v_paddle.ranks import ALONE, Ranks
 from w2v_paddle.text.subwords import Bags, Subwords
 
 Weights = dict[str, np.ndarray]  # under the Layer's parameter names
@@ -29,6 +31,7 @@ class Job:
     bags: Bags | None = None
     frozen: np.ndarray | None = None  # a flag for each input row
     layer: Any = None  # the user's own, trained in place
+    ranks: Ranks = ALONE
 
     @property
     def lr(self) -> float:
@@ -97,3 +100,10 @@ class Engine(Protocol):
 
     def finish(self) -> Weights:
         """The tables as contiguous arrays of their own. The engine is spent."""
+
+
+class Copy(Engine, Protocol):
+    """An engine whose tables can be merged with another's."""
+
+    def editing(self, name: str, rows: int) -> AbstractContextManager[np.ndarray]:
+        """At least the first `rows` rows of a table, perhaps padded. What is written to them takes effect."""

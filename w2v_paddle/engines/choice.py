@@ -9,10 +9,11 @@ from typing import Literal
 
 from w2v_paddle.config import Config
 from w2v_paddle.console import note, warn
-from w2v_paddle.engines.base import Engine, Job
+from w2v_paddle.engines.base import Copy, Engine, Job
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import InputError, import_paddle
 from w2v_paddle.machine import available_memory, usable_cores
+from w2v_paddle.ranks import ranks_on_this_node
 
 MOST_GPU_NEGATIVES = 1000  # a window's outputs are kept in shared memory
 _INSTALL = {
@@ -67,7 +68,7 @@ def _gpu_obstacle(config: Config) -> str | None:
 
 def _device(config: Config) -> tuple[Literal["cpu", "gpu"], str | None]:
     """The device, and why it is not the GPU that is present."""
-    if config.device == "cpu" or config.model == "svd" or (config.device == "auto" and not _gpu_is_present()):
+    if config.needs_cpu or (config.device == "auto" and not _gpu_is_present()):
         return "cpu", None
     if (obstacle := _gpu_obstacle(config)) and config.device == "gpu":
         raise InputError(f"device: gpu cannot be used: {obstacle}")
@@ -83,7 +84,10 @@ def choose_engine(config: Config, own_forward: bool = False, announce: bool = Fa
         config = replace(config, engine="paddle" if beyond else "fused")
     if config.engine == "paddle":
         import_paddle()
-    (device, obstacle), threads = _device(config), config.threads or usable_cores()
+    (device, obstacle), threads = (
+        _device(config),
+        config.threads or max(1, usable_cores() // ranks_on_this_node()),
+    )
     if announce:
         note(
             f"Engine {'svd' if config.model == 'svd' else config.engine}, device {device}, threads {threads}"
@@ -93,10 +97,27 @@ def choose_engine(config: Config, own_forward: bool = False, announce: bool = Fa
     return replace(config, device=device, threads=threads)
 
 
-def make_engine(job: Job) -> Engine:
-    check_fit(job, table_bytes(job), available_memory(), "this machine")
+def _make_copy(job: Job) -> Copy:
     if job.config.engine == "paddle":
         from w2v_paddle.engines.autograd import AutogradEngine
 
         return AutogradEngine(job)
     return import_module(f"w2v_paddle.engines.fused.{job.config.device}").make_engine(job)
+
+
+def make_engine(job: Job) -> Engine:
+    config = job.config
+    copies = (config.threads or 1) if config.repeatable and config.engine == "fused" else 1
+    is_spread = copies * job.ranks.count > 1
+    check_fit(
+        job,
+        table_bytes(job) * (copies + is_spread) * ranks_on_this_node(),
+        available_memory(),
+        "this machine",
+    )
+    if not is_spread:
+        return _make_copy(job)
+    from w2v_paddle.engines.spread import Spread
+
+    each = replace(job, config=replace(config, threads=1)) if copies > 1 else job
+    return Spread(job, [_make_copy(each) for _ in range(copies)])

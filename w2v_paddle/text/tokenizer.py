@@ -75,6 +75,14 @@ class Tokenizer:
         """The ASCII characters that are never part of a token, whatever stands around them."""
         return _NOT_OF_ASCII_WORDS if self.kind == "words" else BLANKS
 
+    @property
+    def breaks(self) -> list[str]:
+        """Where a text can be cut without changing its tokens, best first."""
+        if self.kind == "delimiter":
+            return ["\n", "\r", self.delimiter]
+        punctuation = {"words": "。，" + self.separators, "characters": "。，"}
+        return [*"\n\r \t", *punctuation.get(self.kind, "")]
+
     def space_out(self, text: str) -> str:
         """Lines of tokens between spaces, for the kinds whose tokens hold none. Many lines cost one call."""
         if self.kind == "words":

@@ -10,12 +10,24 @@ from w2v_paddle.config import SETTINGS, Config
 from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.engines.base import Weights
 from w2v_paddle.errors import InputError
+from w2v_paddle.ranks import Ranks
 from w2v_paddle.settings import convert
+from w2v_paddle.training.sharing import copy_from_first_rank
 from w2v_paddle.vectors import Vectors, load
 from w2v_paddle.vectors.run_folder import Trained, has_checkpoint, is_finished, load_checkpoint, runs_in
 
 FROZEN = "frozen"  # stored beside the optimiser's tensors
-_OF_THIS_COMMAND = {"threads", "device", "memory", "output", "overwrite", "resume", "warm_start", "visualdl"}
+_OF_THIS_COMMAND = {
+    "threads",
+    "device",
+    "memory",
+    "output",
+    "overwrite",
+    "resume",
+    "warm_start",
+    "visualdl",
+    "rank_timeout",
+}
 _MAY_CHANGE = {
     "corpus",
     "checkpoint_epochs",
@@ -24,6 +36,7 @@ _MAY_CHANGE = {
     "evaluate",
     "report_steps",
     "export",
+    "repeatable",
 }
 
 
@@ -49,6 +62,7 @@ class Cursor:
 @dataclass(frozen=True)
 class Resumed:
     run: Path
+    is_finished: bool
     vectors: Vectors
     trained: Trained
     cursor: Cursor
@@ -71,26 +85,31 @@ class Resumed:
             )
 
 
-def _last_save(output: Path) -> Resumed | None:
+def _last_save(output: Path) -> Path | None:
     runs = runs_in(output)
     run = next((run for run in reversed(runs) if is_finished(run) or has_checkpoint(run)), None)
-    if run is None or (is_finished(run) and run != runs[-1]):  # the last was killed before its first save
-        return None
+    was_killed_unsaved = run and is_finished(run) and run != runs[-1]
+    return None if was_killed_unsaved else run
+
+
+def _open(run: Path) -> Resumed:
     vectors, state, tensors = (load(run), {}, {}) if is_finished(run) else load_checkpoint(run)
     if not (trained := vectors.trained):
         raise InputError(f"{run} holds another tool's vectors. Use warm_start instead of resume.")
     history = list(trained.history)
     cursor = Cursor(**state or {"epoch": len(history), "steps": history[-1]["steps"]}, history=history)
     frozen = tensors.pop(FROZEN).astype(bool) if FROZEN in tensors else None
-    return Resumed(run, vectors, trained, cursor, tensors, frozen)
+    return Resumed(run, is_finished(run), vectors, trained, cursor, tensors, frozen)
 
 
-def open_resumed(config: Config) -> tuple[Config, Resumed | None]:
+def open_resumed(config: Config, ranks: Ranks) -> tuple[Config, Resumed | None]:
     """The last save in the output folder, and its settings. Any that were given again must be the same."""
     if not config.resume or config.output is None:
         return config, None
-    if (resumed := _last_save(Path(config.output))) is None:
-        return config, None
+    with copy_from_first_rank(None if ranks.index else _last_save(Path(config.output)), ranks) as run:
+        if run is None:
+            return config, None
+        resumed = _open(run)
     saved: dict[str, Any] = {
         name: declared.default for name, declared in SETTINGS.items() if name not in _OF_THIS_COMMAND
     }
@@ -102,7 +121,7 @@ def open_resumed(config: Config) -> tuple[Config, Resumed | None]:
     changed = _MAY_CHANGE & config.given
     if callable(config.tokenizer):
         changed.add("tokenizer")
-    if is_finished(resumed.run) and (config.epochs or 0) > (saved["epochs"] or 0) and not saved["freeze"]:
+    if resumed.is_finished and (config.epochs or 0) > (saved["epochs"] or 0) and not saved["freeze"]:
         changed.add("epochs")  # training on, along the schedule of the longer run
     if config.engine == "auto":
         config = replace(config, engine=saved["engine"])

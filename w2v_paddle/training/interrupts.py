@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 class Interrupts:
     def __init__(self) -> None:
-        self.received: int | None = None
+        self.received = 0
         in_main_thread = threading.current_thread() is threading.main_thread()  # only it may take signals
         self._signals = (signal.SIGINT, signal.SIGTERM) if in_main_thread else ()
 
@@ -21,8 +21,9 @@ class Interrupts:
 
     def _receive(self, number: int, frame: Any) -> None:
         if self.received == number == signal.SIGINT:  # pressed again: the user will not wait
-            self.stop()
+            stop_for(number)
         self.received = number
 
-    def stop(self) -> NoReturn:
-        raise KeyboardInterrupt if self.received == signal.SIGINT else SystemExit(128 + signal.SIGTERM)
+
+def stop_for(number: int) -> NoReturn:
+    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)

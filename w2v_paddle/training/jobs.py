@@ -7,10 +7,12 @@ from typing import TYPE_CHECKING, Any
 from w2v_paddle.config import Config, configure
 from w2v_paddle.data import corpus as corpora
 from w2v_paddle.data.corpus import Corpus
+from w2v_paddle.data.shares import SAME_CORPUS
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.engines.base import Job
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import usable_cores
+from w2v_paddle.ranks import ALONE, Ranks
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.training.defaults import fit_to_corpus
 
@@ -23,8 +25,16 @@ def read_corpus(corpus: Any = None, **settings: Any) -> Corpus:
     return corpora.read_corpus(configure(corpus=corpus, **settings))
 
 
-def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None) -> Job:
-    corpus = config.corpus if isinstance(config.corpus, Corpus) else corpora.read_corpus(config, known_words)
+def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None, ranks: Ranks = ALONE) -> Job:
+    corpus = (
+        config.corpus
+        if isinstance(config.corpus, Corpus)
+        else corpora.read_corpus(config, known_words, ranks)
+    )
+    ranks.agree(
+        {"The corpus": f"{corpus.word_count:,} tokens with fingerprint {corpus.fingerprint[:12]}"},
+        SAME_CORPUS,
+    )
     if known_words and not set(known_words) <= set(corpus.vocabulary.words):
         raise InputError("This corpus was read without the words of warm_start. Give its source instead.")
     config = replace(config, corpus=corpus.settings["corpus"])
@@ -37,6 +47,7 @@ def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None)
         corpus.tokens,
         stream.document_sizes.size,
         layer=layer,
+        ranks=ranks,
     )
     if config.model == "glove":
         from w2v_paddle.data.cells import glove_cells  # SciPy takes a while to import

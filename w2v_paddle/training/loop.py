@@ -13,7 +13,7 @@ from w2v_paddle.data.order import Order
 from w2v_paddle.engines.base import Engine, Job, Progress
 from w2v_paddle.errors import InputError
 from w2v_paddle.training.checkpoints import FROZEN, Cursor
-from w2v_paddle.training.interrupts import Interrupts
+from w2v_paddle.training.interrupts import Interrupts, stop_for
 from w2v_paddle.training.reports import MOST_SNAPSHOTS, Reporter
 from w2v_paddle.training.result import vectors_of
 from w2v_paddle.vectors import Vectors
@@ -92,11 +92,12 @@ class Loop:
         self.saved_at = time.monotonic()
 
     def _stop_if_asked(self) -> None:
-        if self.interrupts.received:
+        # A signal may reach some ranks later than others, or not at all.
+        if number := max(self.job.ranks.numbers(self.interrupts.received)):
             self._checkpoint()
             if self.run:
                 note(f"Stopped in epoch {self.epoch}, and saved in {self.run}. Add --resume to go on.")
-            self.interrupts.stop()
+            stop_for(number)
 
     def _after(self, pause: Progress) -> None:
         cursor, every = self.cursor, self.config.report_steps
@@ -104,7 +105,7 @@ class Loop:
         cursor.steps += pause.steps
         self.recent += (pause.loss, pause.examples)
         self._check_loss(EXAMPLES_TO_JUDGE)
-        if every and cursor.steps % every == 0:
+        if every and cursor.steps % every < pause.steps:
             loss, self.recent = self.recent[0] / max(self.recent[1], 1), np.zeros(2)
             self.reporter.scalar("loss/by_step", loss, cursor.steps)
             self.reporter.report(f"step {cursor.steps}", cursor.steps, {"loss": loss}, self._current, False)
@@ -126,7 +127,8 @@ class Loop:
             show(self._words(done + pause.share * leg.starts.size))
             self._after(pause)
             began = time.perf_counter()
-        cursor.chunks = end  # also if the leg held no window
+        self.seconds += time.perf_counter() - began
+        cursor.chunks = end  # also if the engine did not pause
 
     def _held_out_loss(self) -> float:
         pauses = []

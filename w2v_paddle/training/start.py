@@ -28,6 +28,10 @@ def open_warm_start(config: Config) -> tuple[Config, Vectors | None]:
     return config, earlier
 
 
+def epochs_of(earlier: Vectors | None) -> int:
+    return len(earlier.trained.history) if earlier and earlier.trained else 0
+
+
 def ids_of(earlier: Vectors, words: list[str]) -> np.ndarray:
     """Where each of the earlier words now stands."""
     ids = {word: index for index, word in enumerate(words)}

@@ -16,13 +16,16 @@ from w2v_paddle.data.stream import NO_WINDOWS
 from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.choice import choose_engine, make_engine
 from w2v_paddle.errors import InputError
+from w2v_paddle.ranks import Ranks
 from w2v_paddle.training import own_layer
 from w2v_paddle.training.checkpoints import Cursor, Resumed, open_resumed
 from w2v_paddle.training.jobs import make_job
+from w2v_paddle.training.launched import join_ranks
 from w2v_paddle.training.loop import Diverged, Loop
 from w2v_paddle.training.reports import Reporter
 from w2v_paddle.training.result import vectors_of
-from w2v_paddle.training.start import frozen_rows, open_warm_start, starting_weights
+from w2v_paddle.training.sharing import check_same_settings, for_this_rank
+from w2v_paddle.training.start import epochs_of, frozen_rows, open_warm_start, starting_weights
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.export import export_name
 from w2v_paddle.vectors.run_folder import has_checkpoint, is_finished, new_run, runs_in, save_run
@@ -41,7 +44,7 @@ def _check_saving(config: Config) -> None:
 @contextmanager
 def _run_folder(config: Config, resumed: Resumed | None) -> Iterator[Path | None]:
     """Made before the corpus is read, so that a bad path shows at once; removed if nothing comes of it."""
-    if resumed and not is_finished(resumed.run):
+    if resumed and not resumed.is_finished and config.output:
         yield resumed.run
         return
     run = None if config.output is None else new_run(Path(config.output))
@@ -56,10 +59,10 @@ def _run_folder(config: Config, resumed: Resumed | None) -> Iterator[Path | None
             shutil.rmtree(run, ignore_errors=True)
 
 
-def _read(config: Config, resumed: Resumed | None, earlier: Vectors | None, layer: Any) -> Job:
+def _read(config: Config, resumed: Resumed | None, earlier: Vectors | None, layer: Any, ranks: Ranks) -> Job:
     if not resumed:
-        return make_job(config, earlier.words if earlier else (), layer)
-    job = make_job(config, resumed.known_words(config), layer)
+        return make_job(config, earlier.words if earlier else (), layer, ranks)
+    job = make_job(config, resumed.known_words(config), layer, ranks)
     resumed.check_corpus(job.corpus)
     return job
 
@@ -69,8 +72,7 @@ def _begin(job: Job, earlier: Vectors | None) -> tuple[Job, Engine, Cursor]:
         job = replace(job, frozen=frozen_rows(job, earlier))
     engine = make_engine(job)
     engine.load(starting_weights(job, earlier) if job.layer is None else own_layer.layer_weights(job), {})
-    epochs_seen = len(earlier.trained.history) if earlier and earlier.trained else 0
-    return job, engine, Cursor(job.corpus.fingerprint, epochs_seen)
+    return job, engine, Cursor(job.corpus.fingerprint, epochs_of(earlier))
 
 
 def _carry_on(job: Job, resumed: Resumed) -> tuple[Job, Engine, Cursor]:
@@ -82,7 +84,7 @@ def _carry_on(job: Job, resumed: Resumed) -> tuple[Job, Engine, Cursor]:
     return job, engine, replace(resumed.cursor, corpus=job.corpus.fingerprint)
 
 
-def _describe(job: Job, **more: float) -> None:
+def _describe(job: Job, **more: float | None) -> None:
     chosen = {name: getattr(job.config, name) for name in ("epochs", "lr", "sample", "batch_size")} | more
     listed = ", ".join(f"{name} {value:g}" for name, value in chosen.items() if value is not None)
     note(f"{job.corpus.word_count:,} tokens of {len(job.corpus.vocabulary):,} words; {listed}")
@@ -99,7 +101,7 @@ def _factorise(job: Job, reporter: Reporter) -> Vectors:
 
 
 def _run_epochs(job: Job, engine: Engine, cursor: Cursor, run: Path | None, reporter: Reporter) -> Vectors:
-    _describe(job, workers=engine.workers)
+    _describe(job, ranks=job.ranks.count if job.ranks.count > 1 else None, workers=engine.workers)
     loop = Loop(job, engine, cursor, run, reporter)
     try:
         words = loop.train()
@@ -130,24 +132,28 @@ def _save(vectors: Vectors, run: Path, config: Config) -> None:
             shutil.rmtree(earlier)
 
 
-def train_configured(config: Config, layer: Any = None) -> Vectors:
-    _check_saving(config)
-    config, resumed = open_resumed(config)
+def _train(config: Config, layer: Any, ranks: Ranks) -> Vectors:
+    check_same_settings(config, ranks)
+    config, resumed = open_resumed(config, ranks)
     config, earlier = (config, None) if resumed else open_warm_start(config)
     if layer is not None:
         config = own_layer.adopt_layer(config, layer)
-    reporter = Reporter(config)
     config = choose_engine(config, layer is not None and own_layer.has_own_forward(layer), announce=True)
+    check_same_settings(
+        config, ranks, warm_start=earlier and f"{len(earlier):,} words after {epochs_of(earlier)} epochs"
+    )
+    config = for_this_rank(config, ranks)
+    reporter = Reporter(config)
     if config.resume:
         note(f"Resuming {resumed.run}" if resumed else f"Nothing to resume in {config.output}; starting")
 
-    if resumed and is_finished(resumed.run) and config.epochs == resumed.trained.settings.get("epochs"):
-        _read(config, resumed, earlier, layer)
+    if resumed and resumed.is_finished and config.epochs == resumed.trained.settings.get("epochs"):
+        _read(config, resumed, earlier, layer, ranks)
         note(f"{resumed.run} is finished. To train on, raise epochs or use warm_start.")
         return resumed.vectors
 
     with _run_folder(config, resumed) as run:
-        job = _read(config, resumed, earlier, layer)
+        job = _read(config, resumed, earlier, layer, ranks)
         with reporter.logging_in(run):
             if config.model == "svd":
                 vectors = _factorise(job, reporter)
@@ -157,6 +163,12 @@ def train_configured(config: Config, layer: Any = None) -> Vectors:
         if run:
             _save(vectors, run, config)
     return vectors
+
+
+def train_configured(config: Config, layer: Any = None) -> Vectors:
+    _check_saving(config)
+    with join_ranks(config.needs_cpu, config.rank_timeout) as ranks:
+        return _train(config, layer, ranks)
 
 
 def train(

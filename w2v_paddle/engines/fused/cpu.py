@@ -5,20 +5,22 @@ of those rows, further down the same table, and the copies are merged after ever
 """
 
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
 
 from w2v_paddle.data import CHUNK
-from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Engine, Job
+from w2v_paddle.data.parallel import Crew
+from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Copy, Job
 from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
 from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.engine import padded_copy, padded_table
 from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, ring_size
-from w2v_paddle.engines.fused.simd import WIDTH, load, splat, store
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
+from w2v_paddle.engines.merging import Merger, Rows
 from w2v_paddle.jit import kernel
 
 HOT_ROWS = 4096
@@ -41,30 +43,9 @@ def _train_glove(*arguments: Any) -> tuple[float, int]:
     return _glove_worker(*arguments)
 
 
-@kernel
-def _merge(table: np.ndarray, shifts: np.ndarray, first: int, last: int) -> None:
-    """Give a row and its copies the copies' summed change, scaled down as far as they made the same one."""
-    for row in range(first, last):
-        apart = together = splat(0)
-        for d in range(0, table.shape[1], WIDTH):
-            shared, change = load(table, row, d), splat(0)
-            for shift in shifts:
-                own = load(table, row + shift, d) - shared
-                change, apart = change + own, apart + own * own
-            together += change * change
-            store(table, row + shifts[0], d, change)
-        squares, square = simd.total(apart), simd.total(together)
-        scale = squares / square if square > squares else np.float32(1)
-        for d in range(0, table.shape[1], WIDTH):
-            merged = load(table, row, d) + load(table, row + shifts[0], d) * scale
-            store(table, row, d, merged)
-            for shift in shifts:
-                store(table, row + shift, d, merged)
-
-
-class Threads:
+class Threads(Crew):
     def __init__(self, count: int) -> None:
-        self.count, self.pool = count, ThreadPoolExecutor(count)
+        super().__init__(count)
         self.work_between_pauses = PAIRS_BETWEEN_MERGES * max(1, count / 8)
 
     def place(self, array: np.ndarray) -> np.ndarray:
@@ -75,9 +56,8 @@ class Threads:
 
     def run(self, kernel: Any, shared: tuple[Any, ...], desks: Any, chunks: Chunks) -> tuple[float, int]:
         job = chunks, np.zeros(1, np.int64)
-        others = [self.pool.submit(kernel, shared, desk, *job) for desk in desks[1:] if kernel.signatures]
-        # The caller works too. It makes the first call alone, so that Ctrl-C can stop the compiler.
-        results = [kernel(shared, desks[0], *job), *(other.result() for other in others)]
+        # The caller makes the first call alone, so that Ctrl-C can stop the compiler.
+        results = self.map(lambda desk: kernel(shared, desk, *job), desks if kernel.signatures else desks[:1])
         return sum(loss for loss, _ in results), sum(predictions for _, predictions in results)
 
 
@@ -89,7 +69,7 @@ class CpuWord2Vec(FusedWord2Vec):
         is_worth_it = self.workers > 1 and merges >= LEAST_MERGES
         self.hot = min(HOT_ROWS, len(job.corpus.vocabulary), affordable) if is_worth_it else 0
         self.shifts = job.shapes[INPUTS][0] + self.hot * np.arange(self.workers)
-        self.pool, self.kernel = threads.pool, _train_word2vec
+        self.merger, self.kernel = Merger(threads), _train_word2vec
         self.desks = [self._desk(int(shift)) for shift in self.shifts]
 
     def _desk(self, shift: int) -> Desk:
@@ -123,18 +103,23 @@ class CpuWord2Vec(FusedWord2Vec):
     def for_every_copy(self, pace: np.ndarray) -> np.ndarray:
         return np.append(pace, np.tile(pace[: self.hot], self.workers))
 
-    def _merge_part(self, part: int) -> None:
-        for name in (INPUTS, OUTPUTS):
-            _merge(
-                self.tables[name], self.shifts, *(self.hot * end // self.workers for end in (part, part + 1))
-            )
+    def _private_rows(self, name: str) -> list[np.ndarray]:
+        return [self.tables[name][shift : shift + self.hot] for shift in self.shifts]
 
     def after_leg(self) -> None:
-        if self.hot:
-            list(self.pool.map(self._merge_part, range(self.workers)))
+        numbers = np.arange(self.hot)
+        self.merger.merge(
+            Rows(self.tables[name], self._private_rows(name), numbers) for name in (INPUTS, OUTPUTS)
+        )
+
+    @contextmanager
+    def editing(self, name: str, rows: int) -> Iterator[np.ndarray]:
+        yield self.tables[name]
+        for copy in self._private_rows(name) if name != POSITIONS else ():
+            copy[:rows] = self.tables[name][: min(rows, self.hot)]
 
 
-def make_engine(job: Job) -> Engine:
+def make_engine(job: Job) -> Copy:
     threads = Threads(job.config.threads or 1)
     return (
         glove.FusedGlove(job, threads, _train_glove, desks=range(threads.count))

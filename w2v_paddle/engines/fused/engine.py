@@ -1,6 +1,7 @@
 """What the fused engine does alike for every model and on both devices."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -64,6 +65,13 @@ class FusedEngine:
     def weights(self) -> Weights:
         shapes = self.job.shapes.items()
         return {name: self.crew.to_host(self.tables[name])[:rows, :dim] for name, (rows, dim) in shapes}
+
+    @contextmanager
+    def editing(self, name: str, rows: int) -> Iterator[np.ndarray]:
+        part = self.tables[name][:rows]
+        yield (table := self.crew.to_host(part))
+        if table is not part:
+            part.copy_to_device(table)
 
     def finish(self) -> Weights:
         shapes = self.job.shapes.items()

@@ -12,13 +12,14 @@ from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import MARGIN, SHARD
 from w2v_paddle.data.walker import Rules, Sampler
 from w2v_paddle.engines import contention
-from w2v_paddle.engines.base import Engine, Job
+from w2v_paddle.engines.base import Copy, Job
 from w2v_paddle.engines.fused import glove, step
 from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, on_device, sync
 from w2v_paddle.engines.fused.layout import Desk, Recipe, Tables
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.memory import check_fit, table_bytes
+from w2v_paddle.ranks import launched_gpu
 
 WARPS_PER_BLOCK, BLOCKS_PER_PROCESSOR = 4, 4
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
@@ -34,6 +35,8 @@ def _do_nothing() -> None:
 
 def try_launching() -> None:
     """Compiling and launching is the only sure test of the driver, the toolkit and NumPy together."""
+    if (index := launched_gpu()) is not None:
+        cuda.select_device(index % len(cuda.gpus))
     cuda.get_current_device()
     _do_nothing[1, 1]()
     cuda.synchronize()
@@ -131,10 +134,9 @@ class GpuWord2Vec(FusedWord2Vec):
 
     def paces(self) -> list[np.ndarray]:
         """Thousands of warps step a frequent row from the same stale value. At full pace it would diverge."""
-        job, inputs = self.job, contention.input_loads(self.job.stream, self.job.lr)
-        if job.bags:  # a staged word holds its steps back while the window passes over it
-            held_back = np.repeat(inputs * job.config.window, np.diff(job.bags.starts))
-            inputs = np.bincount(job.bags.rows, held_back, job.bags.table_rows)
+        job = self.job
+        # A staged word holds its steps back while the window passes over it.
+        inputs = contention.input_loads(job) * (job.config.window if job.bags else 1)
         outputs = contention.output_loads(job.stream, job.lr)
         return [contention.paces(loads * (self.workers - 1)) for loads in (inputs, outputs)]
 
@@ -149,7 +151,7 @@ def warps_in_flight(job: Job) -> int:
     return max(1, int(min(most, by_vocabulary, len(job.items) / CHUNK / CHUNKS_PER_WARP)))
 
 
-def make_engine(job: Job) -> Engine:
+def make_engine(job: Job) -> Copy:
     warps = Warps(warps_in_flight(job))
     if job.config.model != "glove":
         return GpuWord2Vec(job, warps)

@@ -1,5 +1,6 @@
 import csv
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -68,6 +69,14 @@ def test_a_pattern_gathers_categories_and_names_stay_text(result):
     with (result.folder / "distances.csv").open(encoding="utf-8-sig") as file:
         assert [row[0] for row in csv.reader(file)] == ["category", "'=cats", "*CATS", "$war$"]
     assert {path.name for path in result.folder.glob("*.png")} == {"distances.png", "learning_curve.png"}
+
+
+def test_names_stay_text_in_a_notebook(result):
+    distances = result.report["distances"] | {"names": ["<img src=x>", "b", "c"]}
+    page = replace(result, report=result.report | {"distances": distances})._repr_html_()
+    assert "&lt;img src=x&gt;" in page and "<img" not in page
+    assert repr(result).startswith("Result(6 categories; 150 articles")
+    assert repr(result.model).startswith("CategoryModel(6 categories")
 
 
 def test_a_text_with_no_known_word_gets_no_category(result, capsys):

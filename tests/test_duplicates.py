@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 import planted
 import pytest
-from sklearn.metrics import accuracy_score, roc_auc_score
+from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 import w2v_paddle as w2v
+from w2v_paddle.tasks import models, search
+from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.pairs import Pairs, read_pairs
 from w2v_paddle.tasks.table import Table
+from w2v_paddle.text import texts
 
 pytestmark = pytest.mark.usefixtures("paddle")
 HEADER = "question1,question2,is_duplicate\n"
@@ -80,6 +83,42 @@ def test_nothing_is_fitted_on_the_test_rows(monkeypatch):
     assert [each.folder.name for each in results] == ["model-1", "model-2"]
     for name in ("head.safetensors", "words.json", "vectors/weights.safetensors"):
         assert (results[0].folder / name).read_bytes() == (results[1].folder / name).read_bytes()
+
+
+@pytest.mark.parametrize("levels", [1, 4, 1000])
+def test_the_metrics_agree_with_scikit_learn(levels):
+    random = np.random.default_rng(0)
+    labels = random.random(200) < 0.4
+    scores = np.floor(levels * (random.random(200) + labels) / 2)
+    threshold = best_threshold(labels, scores)
+    assert pair_scores(labels, scores, threshold) == pytest.approx(
+        {
+            "accuracy": max(accuracy_score(labels, scores >= least) for least in (*scores, np.inf)),
+            "f1": f1_score(labels, scores >= threshold),
+            "auc": roc_auc_score(labels, scores),
+            "threshold": threshold,
+        }
+    )
+
+
+def test_answers_are_the_same_when_rows_are_taken_in_parts(result, monkeypatch):
+    def answers():
+        found = w2v.find_duplicates(planted.topic_sentences(30), model=result.model, threshold=0)
+        scores = result.model.scores(
+            texts.cut(planted.topic_sentences(30), result.model.encoder.vectors.tokenizer)
+        )
+        given = result.model.predict([pair[:2] for pair in topic_pairs(15)])
+        return [*scores, *(answer["score"] for answer in [*found, *given])]
+
+    whole = answers()
+    for module in (texts, models, search):
+        monkeypatch.setattr(module, "TEXTS_AT_ONCE", 8)
+    np.testing.assert_allclose(answers(), whole, atol=1e-4)
+
+
+def test_the_repr_gives_the_heads_figures(result):
+    accuracy = f"{result.report['methods']['head']['accuracy']:.1%}"
+    assert f"head: accuracy {accuracy}" in repr(result) and accuracy in result._repr_html_()
 
 
 def test_no_question_is_on_both_sides():

@@ -32,6 +32,13 @@ def test_texts_are_cut_as_the_tokenizer_cuts_each(texts, kind, phrases):
     assert cut(texts, tokenizer).lists() == list(map(tokenizer, texts))
 
 
+@given(st.lists(st.text("abc ", max_size=8), min_size=1, max_size=5))
+def test_some_of_the_texts_are_as_if_cut_alone(texts):
+    some = cut(["c b a", *texts], Tokenizer()).only(1 + np.arange(len(texts)))
+    assert some.lists() == list(map(str.split, texts))
+    assert some.words == list(dict.fromkeys(" ".join(texts).split()))
+
+
 def test_mean_and_sum_agree_with_gensim():
     keyed = in_gensim(VECTORS)
     means = np.array([keyed.get_mean_vector(text.split(), pre_normalize=False) for text in TEXTS])

@@ -1,6 +1,8 @@
 """Models that earlier releases saved still open, and give the answers that they gave then."""
 
 import json
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -29,3 +31,12 @@ def test_the_logits_are_the_same(kind):
     then, model = recorded(kind), w2v.load_model(SAVED / kind)
     logits = model.head.logits(model.encoder(cut(np.ravel(then["rows"]), model.encoder.vectors.tokenizer)))
     np.testing.assert_allclose(logits, then["logits"], rtol=1e-4, atol=1e-3)
+
+
+def test_answers_need_no_slow_import(kind):
+    script = f"""
+import sys, w2v_paddle
+w2v_paddle.load_model({str(SAVED / kind)!r}).predict({recorded(kind)["rows"]!r})
+assert not {{"paddle", "numba", "sklearn", "matplotlib"}} & sys.modules.keys()
+"""
+    subprocess.run([sys.executable, "-c", script], check=True)

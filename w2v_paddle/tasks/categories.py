@@ -8,12 +8,12 @@ import numpy as np
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.articles import read_articles
+from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.distances import distances, gather
 from w2v_paddle.tasks.features import stemmed
 from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
 from w2v_paddle.tasks.head import Features, Head
 from w2v_paddle.tasks.labels import label
-from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.metrics import category_scores, f1
 from w2v_paddle.tasks.model_folder import save_model

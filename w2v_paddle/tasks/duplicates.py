@@ -10,9 +10,9 @@ import numpy as np
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
+from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.features import pair_cosines, tfidf_cosines
 from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
-from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.model_folder import save_model

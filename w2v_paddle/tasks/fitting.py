@@ -16,7 +16,7 @@ from w2v_paddle.tasks.head import Features, Head, dense_logits
 paddle = import_paddle()
 nn = paddle.nn
 
-_LEAST_STEPS = 40  # a small file needs more epochs
+_LEAST_STEPS = 20  # a small file needs more epochs
 
 
 @dataclass(frozen=True)
@@ -37,8 +37,8 @@ def use_device(device: str, seed: int) -> None:
     paddle.set_device(choose_engine(configure(engine="paddle", device=device, seed=seed)).device)
 
 
-# A row has a few hundred words of many thousands. Paddle's sparse products make that ten times slower
-# than these two loops, so the words' weights stay on the host, and the Layer is given their sums.
+# A row has a few hundred words of many thousands. These two loops take that several times faster than
+# Paddle's dense products, so the words' weights stay on the host, and the Layer is given their sums.
 @kernel
 def _add_up(weights: np.ndarray, sparse: tuple[np.ndarray, ...], rows: np.ndarray) -> np.ndarray:
     starts, columns, values = sparse

@@ -1,4 +1,4 @@
-"""Scores on held-out rows. scikit-learn has them too, but importing it would add a third to a small job."""
+"""Scores on held-out rows. scikit-learn has them too, but importing it takes a second."""
 
 import numpy as np
 

@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
@@ -37,16 +36,23 @@ def _rarest_words(texts: Texts) -> np.ndarray:
     return np.append(ranked.indices, -1)[np.where(places < ranked.indptr[1:, None], places, -1)]
 
 
-def _neighbours(texts: Texts) -> Iterator[np.ndarray]:
-    """File each text under its rarest words, sort each file by the others, and pair those that lie close."""
+def _neighbours(texts: Texts) -> np.ndarray:
+    """File each text under its rarest words, sort each file by the others, and pair those that lie close.
+
+    A pair is one number, `first * len(texts) + second`, which sorts many times faster than two.
+    """
     rarest = _rarest_words(texts)
     wording = texts.tokens() @ np.sqrt(np.arange(len(texts.words)))  # keeps copies side by side
     rows, slots = np.nonzero(rarest >= 0)
     keys = rarest[rows, slots]
     order = np.lexsort((wording[rows], *rarest[rows].T[::-1], keys))
     rows, keys = rows[order], keys[order]
+    codes = []
     for gap in range(1, _NEIGHBOURS + 1):
-        yield np.sort(np.column_stack([rows[:-gap], rows[gap:]])[keys[:-gap] == keys[gap:]])
+        a, b = rows[:-gap], rows[gap:]
+        codes.append((np.minimum(a, b) * len(texts) + np.maximum(a, b))[keys[:-gap] == keys[gap:]])
+    found = np.sort(np.concatenate(codes))
+    return found[np.diff(found, prepend=-1) > 0]
 
 
 def _in_parts(pairs: np.ndarray) -> Iterator[np.ndarray]:
@@ -54,22 +60,19 @@ def _in_parts(pairs: np.ndarray) -> Iterator[np.ndarray]:
     return (pairs[start : start + step] for start in range(0, len(pairs), step))
 
 
-def _cosines(rows: csr_array, pairs: np.ndarray) -> np.ndarray:
-    return np.concatenate(
-        [[], *((rows[part[:, 0]] * rows[part[:, 1]]).sum(axis=1) for part in _in_parts(pairs))]
-    )
-
-
 def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
     """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
-    tfidf = lexicon.look_up(texts.words).tfidf(texts)
-    close = [pairs[_cosines(tfidf, pairs) >= _LEAST_COSINE] for pairs in _neighbours(texts)]
-    pairs = np.unique(np.vstack(close), axis=0)
-    pairs = pairs[np.argsort(-_cosines(tfidf, pairs), kind="stable")]
+    tfidf, codes = lexicon.look_up(texts.words).tfidf(texts), _neighbours(texts)
+    sides = (np.divmod(part, len(texts)) for part in _in_parts(codes))
+    cosines = np.concatenate([[], *((tfidf[a] * tfidf[b]).sum(axis=1) for a, b in sides)])
+    close = np.flatnonzero(cosines >= _LEAST_COSINE)
+    pairs = np.column_stack(np.divmod(codes[close[np.argsort(-cosines[close], kind="stable")]], len(texts)))
     order = np.argsort(pairs.ravel(), kind="stable")
     rows = pairs.ravel()[order]
     places = np.arange(rows.size) - np.searchsorted(rows, rows)
-    return pairs[np.unique(order[places < _PARTNERS_A_QUESTION] // 2)]
+    is_kept = np.zeros(len(pairs), bool)
+    is_kept[order[places < _PARTNERS_A_QUESTION] // 2] = True
+    return pairs[is_kept]
 
 
 def _lexicon(texts: Texts) -> Lexicon:
@@ -115,7 +118,7 @@ def find_duplicates(
         lexicon = _lexicon(texts)
         pairs = candidates(texts, lexicon)
         if pairs.size and not known and len(texts) >= FEW_TEXTS:  # vectors from less would all be alike
-            known = train_on(questions, seed, epochs=5, subwords=True)
+            known = train_on(questions, seed, subwords=True, epochs=5)
         score = judge.scores if judge else partial(alignment_scores, vectors=known, lexicon=lexicon)
         scores = np.concatenate([[], *(score(texts.only(part.ravel())) for part in _in_parts(pairs))])
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]

@@ -13,23 +13,25 @@ from w2v_paddle.vectors.embedding import word_table
 
 VectorSource = Vectors | str | os.PathLike[str] | None
 FEW_TEXTS = 2000
+_LITTLE_TEXT = 300_000  # characters
 
 
 def open_vectors(source: VectorSource) -> Vectors | None:
     return source if source is None or isinstance(source, Vectors) else load(source)
 
 
-def train_on(
-    texts: np.ndarray, seed: int, model: str = "skipgram", epochs: int = 8, lr: float = 0.1, **settings: Any
-) -> Vectors:
+def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: Any) -> Vectors:
     """On one CPU thread, so that the same seed gives the same report."""
     from w2v_paddle.training import train
 
     note(f"Training {model} vectors on {texts.size:,} texts")
-    settings |= {"min_count": 1 if texts.size < FEW_TEXTS else 2, "device": "cpu", "threads": 1}
+    epochs = 30 if sum(map(len, texts.ravel())) < _LITTLE_TEXT else 8
+    usual: dict[str, Any] = {"epochs": epochs, "lr": 0.1, "min_count": 1 if texts.size < FEW_TEXTS else 2}
     try:
         with silence():  # a line an epoch would bury the task's own notes
-            return train(iter(texts.ravel()), model=model, epochs=epochs, lr=lr, seed=seed, **settings)
+            return train(
+                iter(texts.ravel()), model=model, seed=seed, device="cpu", threads=1, **usual | settings
+            )
     except InputError as error:
         reason = str(error).partition(". ")[0]
         raise InputError(

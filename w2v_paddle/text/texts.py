@@ -81,7 +81,7 @@ class Texts:
         return csr_array((ones, self.ids.copy(), self.starts.copy()), (len(self), len(self.words)))
 
     def counts(self) -> csr_array:
-        counts = self.tokens().tocsc()  # there and back sorts each row, in half the time of a sort
+        counts = self.tokens().tocsc()  # there and back sorts long rows in half the time
         counts.sum_duplicates()
         return counts.tocsr()
 

@@ -73,7 +73,8 @@ def _once(arguments, judge):
         done = subprocess.run(
             [sys.executable, "-c", SMALL_PARENT, *map(str, arguments)],
             cwd=folder,
-            env=os.environ | {"W2V_CACHE": cache},  # so that no corpus is cached; kernels are
+            # No corpus is cached; kernels and bytecode are.
+            env=os.environ | {"W2V_CACHE": cache, "PYTHONDONTWRITEBYTECODE": ""},
             capture_output=True,
             text=True,
         )
@@ -94,4 +95,6 @@ def measure(program, judge=lambda folder: ""):
     while len(runs) < REPEATS and sum(run.whole for run in runs) < SECONDS_WORTH_REPEATING:
         runs.append(_once(arguments, lambda folder: ""))
     call = runs[0].call and min(run.call for run in runs)
-    return Measured(min(run.whole for run in runs), call, runs[0].megabytes, runs[0].accuracy, runs[0].printed)
+    return Measured(
+        min(run.whole for run in runs), call, runs[0].megabytes, runs[0].accuracy, runs[0].printed
+    )

@@ -7,6 +7,7 @@ import numpy as np
 from common import data, in_lines, wiki17m
 
 from w2v_paddle.files import cache_folder, replacing
+from w2v_paddle.text.tokenizer import Tokenizer
 
 
 class Input:
@@ -64,3 +65,20 @@ def million_words_txt(path):
     for number, place in enumerate(np.linspace(0, len(words) - 1, 1_000_000, dtype=int).tolist()):
         words[place] += b" x%d" % number
     path.write_bytes(in_lines(b" ".join(words)))
+
+
+@Input
+def two_word_lines_txt(path):
+    path.write_bytes(in_lines(wiki17m(), 2))
+
+
+@Input
+def reuters_txt(path):
+    """An article a line, in lower case: those to learn from, and then those to test on."""
+    articles = sorted(reuters(), key=lambda article: article["split"] == "test")
+    path.write_text("".join(" ".join(Tokenizer()(article["text"])) + "\n" for article in articles), "utf-8")
+
+
+def reuters():
+    with bz2.open(data("categories/reuters.jsonl.bz2")) as lines:
+        return list(map(json.loads, lines))

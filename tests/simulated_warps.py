@@ -71,6 +71,6 @@ def install():
     BlockThread.is_alive = is_alive_after_a_wait
     jit = cuda.jit
     cuda.jit = lambda *function, forceinline=False, **options: jit(*function, **options)
-    from w2v_paddle.engines.fused import gpu, gpu_tile
+    from w2v_paddle.engines.fused import gpu, gpu_kernels, gpu_tile
 
-    gpu.cuda = gpu_tile.cuda = CudaWithWarps()
+    gpu.cuda = gpu_kernels.cuda = gpu_tile.cuda = CudaWithWarps()

@@ -32,20 +32,17 @@ def pretended_v100(monkeypatch):
     monkeypatch.setattr(cuda, "to_device", np.array)
 
 
-def ptx_of(monkeypatch, **settings):
-    """Of the kernel that the engine launches, for the arguments that it launches it with."""
+def launch_of(monkeypatch, **settings):
+    """The kernel that the engine launches, and the types of its arguments."""
     job = job_for([list("abcdefgh")], **settings)
     monkeypatch.setattr(gpu, "warps_in_flight", lambda job: 1280)
-    engine, compiled = gpu.make_engine(job), []
+    engine, launched = gpu.make_engine(job), []
     engine.load(starting_weights(job, None), {})
-    function = engine.kernel.py_func
-
-    def launch(*arguments):
-        compiled.extend(cuda.compile_ptx(function, tuple(map(typeof, arguments)), cc=(7, 0), fastmath=True))
-
-    engine.kernel, engine.crew.to_host = defaultdict(lambda: launch), np.array
+    kernel = engine.kernel
+    engine.kernel = defaultdict(lambda: lambda *arguments: launched.extend(arguments))
+    engine.crew.to_host = np.array
     list(engine.measure(Order(job.items, 1).leg(0, 0, 1)))
-    return compiled[0]
+    return kernel, tuple(map(typeof, launched))
 
 
 @pytest.mark.parametrize(
@@ -61,13 +58,32 @@ def ptx_of(monkeypatch, **settings):
     ids=str,
 )
 def test_kernel_compiles_for_a_v100(monkeypatch, settings):
-    ptx = ptx_of(monkeypatch, **settings)
+    kernel, signature = launch_of(monkeypatch, **settings)
+    ptx, _ = cuda.compile_ptx(kernel.py_func, signature, cc=(7, 0), fastmath=True)
     assert re.search(r"(atom|red)\.global\.add\.f32", ptx) and "shfl.sync.bfly" in ptx
     assert sum(map(int, re.findall(r"\.shared .*\[(\d+)\]", ptx))) < 48 * 1024
     assert ptx.count(".param") < 4096 // 8, "a kernel's arguments may take 4 KB"
     assert not re.search(r"(fma|mul)\.\S*f64", ptx), "float64 arithmetic is many times slower on most GPUs"
     if settings.get("dim", 100) <= 128:
         assert ".local" not in ptx, "the tile must stay in registers"
+
+
+def test_a_kernel_is_found_on_disk_for_the_same_settings_only(monkeypatch, tmp_path):
+    monkeypatch.setattr("numba.cuda.codegen.JITCUDACodegen.magic_tuple", lambda codegen: "a V100")
+    monkeypatch.setattr(
+        "numba.cuda.codegen.devices.get_context", lambda: SimpleNamespace(device=cuda.get_current_device())
+    )
+    monkeypatch.setattr("numba.cuda.dispatcher._Kernel.bind", lambda kernel: kernel._codelibrary.get_cubin())
+    monkeypatch.setattr("numba.cuda.core.caching.config.CACHE_DIR", str(tmp_path))
+
+    def hits(**settings):
+        gpu.word2vec_kernel.cache_clear()  # as in a new process
+        kernel, signature = launch_of(monkeypatch, **settings)
+        kernel.compile(signature)
+        return len(kernel.stats.cache_hits)
+
+    assert [hits(dim=32), hits(dim=32), hits(dim=33)] == [0, 1, 0]
+    gpu.word2vec_kernel.cache_clear()
 
 
 def test_small_jobs_get_few_warps():

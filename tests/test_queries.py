@@ -206,7 +206,7 @@ def test_results_read_well_and_tokens_stay_text_in_a_notebook():
 def test_a_query_imports_nothing_heavy():
     VECTORS.save("run")
     script = (
-        "import sys; from w2v_paddle.cli import main; main(['similar', 'run', 'w1', '-k', '1']);"
+        "import sys; from w2v_paddle.cli import run_command; run_command(['similar', 'run', 'w1', '-k', '1']);"
         "print({'paddle', 'numba', 'pyarrow', 'scipy', 'matplotlib', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("\nset()\n")

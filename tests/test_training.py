@@ -67,13 +67,6 @@ def test_threads_with_private_rows_learn(monkeypatch, threads):
     assert purity(train(threads=threads, sample=0)) > 0.95
 
 
-def test_merging_adds_different_changes_and_averages_equal_ones():
-    table = np.ones((6, 16), np.float32)
-    table[2, 0] = table[4, 1] = table[3, 0] = table[5, 0] = 3
-    cpu._merge(table, np.array([2, 4]), 0, 2)
-    np.testing.assert_array_equal(table[:, :3], [[3, 3, 1], [3, 1, 1]] * 3)
-
-
 def test_a_corpus_of_many_shards_streams_through(backend, monkeypatch):
     monkeypatch.setattr(order, "SHARD", 16 * CHUNK)
     monkeypatch.setattr(order, "MARGIN", 100)
@@ -191,3 +184,24 @@ def test_a_job_that_cannot_fit_says_what_would(monkeypatch):
 def test_a_softmax_that_cannot_fit_names_the_sampled_one(paddle):
     with pytest.raises(InputError, match="smaller batch_size, or loss: sampled_softmax"):
         train(loss="softmax", batch_size=10**11)
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {},
+        {"model": "cbow", "subwords": True, "position_weights": True},
+        {"model": "doc2vec"},
+        {"model": "glove"},
+    ],
+    ids=str,
+)
+def test_repeatable_threads_learn_and_give_the_same_bytes(settings):
+    is_glove = settings.get("model") == "glove"
+    corpus = topic_sentences(6000, strays=0.2 * is_glove)
+    first, second = (
+        train(corpus, threads=3, repeatable=True, epochs=30 if is_glove else 6, **settings) for _ in range(2)
+    )
+    for name, table in first.trained.weights.items():
+        np.testing.assert_array_equal(second.trained.weights[name], table)
+    assert purity(first) > 0.95

@@ -1,4 +1,4 @@
-"""Notes, warnings and progress, on standard error."""
+"""Notes, warnings and progress, on standard error or in a notebook's cell."""
 
 import sys
 import time
@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import timedelta
 from html import escape
+from typing import TextIO
 
 SECONDS_BETWEEN_PLAIN_LINES = 10
 SECONDS_BETWEEN_REDRAWS = 0.25  # in a notebook, where shorter work gets no bar
@@ -19,9 +20,14 @@ def printable(text: str) -> str:
     return text.translate(_CONTROLS)
 
 
-def _write(message: str) -> None:
-    sys.stderr.write(printable(message) + "\n")
-    sys.stderr.flush()
+def _in_notebook() -> bool:
+    ipython = sys.modules.get("IPython")
+    return hasattr(ipython and ipython.get_ipython(), "kernel")
+
+
+def _write(message: str, stream: TextIO) -> None:
+    stream.write(printable(message) + "\n")
+    stream.flush()
 
 
 @contextmanager
@@ -36,15 +42,16 @@ def silence() -> Iterator[None]:
 
 def note(message: str) -> None:
     if not _is_silent.get():
-        _write(message)
+        _write(message, sys.stdout if _in_notebook() else sys.stderr)  # which Jupyter shows in red
 
 
 def report_error(message: object) -> None:
-    _write(f"error: {message}")
+    _write(f"error: {message}", sys.stderr)
 
 
 def warn(message: str) -> None:
-    note(f"warning: {message}")
+    if not _is_silent.get():
+        _write(f"warning: {message}", sys.stderr)
 
 
 def _status(done: float, total: float | None, unit: str, rate: float) -> str:
@@ -88,11 +95,6 @@ def _notebook_bar(label: str, total: float | None) -> Iterator[Callable[[float, 
             output.update({"text/html": "", "text/plain": ""}, raw=True)
 
 
-def _in_notebook() -> bool:
-    ipython = sys.modules.get("IPython")
-    return hasattr(ipython and ipython.get_ipython(), "kernel")
-
-
 @contextmanager
 def _lines(label: str, total: float | None) -> Iterator[Callable[[float, str], None]]:
     last = time.monotonic()
@@ -113,7 +115,7 @@ def progress(
     """Yield a function to call with the amount done. A bar on a terminal or in a notebook, else lines."""
     began = time.perf_counter()
     display = _notebook_bar if _in_notebook() else _bar if sys.stderr.isatty() else _lines
-    with display(label, total) as show:
+    with (_lines if _is_silent.get() else display)(label, total) as show:
         yield lambda done: show(
             done, _status(done, total, unit, (done - start) / (time.perf_counter() - began))
         )

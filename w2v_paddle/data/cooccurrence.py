@@ -11,11 +11,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from w2v_paddle.data import BOUNDARY, CHUNK
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.data.scratch import piled
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.data.walker import THREAD, Rules, Sampler, make_walker
 from w2v_paddle.jit import kernel
+from w2v_paddle.parallel import map_ahead
 
 BYTES_A_TOKEN = 16  # the token and its place in the index, and as much again for the blocks
 BYTES_A_CELL = 64  # of a block in flight, with what its consumer makes of it

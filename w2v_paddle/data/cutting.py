@@ -8,11 +8,11 @@ from typing import Any
 from w2v_paddle.config import Config
 from w2v_paddle.console import progress
 from w2v_paddle.data.chunks import chunks, too_long
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.data.reader import Item
 from w2v_paddle.data.shares import Place, Stretch, with_other_ranks
 from w2v_paddle.data.spill import Entry, Spill, Tally
 from w2v_paddle.errors import InputError
+from w2v_paddle.parallel import map_ahead
 from w2v_paddle.ranks import Ranks
 from w2v_paddle.text.blocks import LINE_END, encode_text, encode_tokens
 from w2v_paddle.text.stop_words import stop_words

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from w2v_paddle.jit import kernel
+
 
 class Paths(NamedTuple):
     """Each word's way from its leaf up to the root. Node 0 is the root, and later nodes are visited less."""
@@ -12,26 +14,28 @@ class Paths(NamedTuple):
     signs: np.ndarray  # int8, the same shape: +1 or -1 for the branch, 0 for padding
 
 
-def huffman_paths(weights: np.ndarray) -> Paths:
-    words = weights.size
-    by_weight = np.argsort(weights, kind="stable")
-    # Two queues in one list, each of rising weight: the leaves, then the nodes as they are made.
-    mass = weights[by_weight].tolist() + [np.inf] * (words - 1)
-    parent, branch = [0] * len(mass), [0] * len(mass)
+@kernel
+def _join_lightest(mass: np.ndarray, parents: np.ndarray, branches: np.ndarray, words: int) -> None:
+    """`mass` is two queues, each of rising weight: the leaves, and then the nodes as they are made."""
     leaf, node = 0, words
-    for made in range(words, len(mass)):
-        total = 0
+    for made in range(words, mass.size):
+        total = 0.0
         for sign in (1, -1):
             if leaf < words and mass[leaf] <= mass[node]:
                 lightest, leaf = leaf, leaf + 1
             else:
                 lightest, node = node, node + 1
-            parent[lightest], branch[lightest] = made, sign
+            parents[lightest], branches[lightest] = made, sign
             total += mass[lightest]
         mass[made] = total
 
-    root = parent[-1] = len(mass) - 1
-    parents, branches = np.array(parent, np.int32), np.array(branch, np.int8)
+
+def huffman_paths(weights: np.ndarray) -> Paths:
+    by_weight = np.argsort(weights, kind="stable")
+    mass = np.append(weights[by_weight], np.full(weights.size - 1, np.inf))
+    root = mass.size - 1
+    parents, branches = np.full(mass.size, root, np.int32), np.zeros(mass.size, np.int8)
+    _join_lightest(mass, parents, branches, weights.size)
     at = np.argsort(by_weight).astype(np.int32)
     padding = root - parents[at]
     nodes, signs = [], []

@@ -7,8 +7,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from w2v_paddle.data import BOUNDARY
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.data.spill import Entry, Spill
+from w2v_paddle.parallel import map_ahead
 from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 from w2v_paddle.text.blocks import LINE_END
 

@@ -10,8 +10,8 @@ from mwparserfromhell import nodes, parse
 from mwparserfromhell.wikicode import Wikicode
 
 from w2v_paddle.data.chunks import MAX_RECORD_CHARACTERS, too_long
-from w2v_paddle.data.parallel import map_ahead, start_processes
 from w2v_paddle.errors import InputError
+from w2v_paddle.parallel import map_ahead, start_processes
 
 _ARTICLES, _FILES, _CATEGORIES = "0", "6", "14"
 _ENGLISH_NAMESPACES = {"file": _FILES, "image": _FILES, "category": _CATEGORIES}  # valid on every wiki

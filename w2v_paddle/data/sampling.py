@@ -47,16 +47,3 @@ def noise_probabilities(counts: np.ndarray, power: float) -> np.ndarray:
 def as_threshold(probabilities: np.ndarray) -> np.ndarray:
     """What 32 random bits stay at or below with each probability."""
     return (np.minimum(probabilities, 1) * (2**32 - 1)).astype(np.uint32)
-
-
-def alias_table(probabilities: np.ndarray) -> np.ndarray:
-    """Walker's alias method. Draw a row evenly; keep its index up to its threshold, else take its alias."""
-    mass, alias = (probabilities * probabilities.size).tolist(), list(range(probabilities.size))
-    poor = [word for word, share in enumerate(mass) if share < 1]
-    rich = [word for word, share in enumerate(mass) if share >= 1]
-    while poor and rich:
-        taker, giver = poor.pop(), rich.pop()
-        alias[taker] = giver
-        mass[giver] -= 1 - mass[taker]
-        (poor if mass[giver] < 1 else rich).append(giver)
-    return np.column_stack([as_threshold(np.array(mass)), np.array(alias, np.uint32)])

@@ -6,14 +6,15 @@ import numpy as np
 
 from w2v_paddle.config import Config
 from w2v_paddle.data import BOUNDARY, CHUNK
+from w2v_paddle.data.alias import alias_table
 from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.data.huffman import Paths, huffman_paths
 from w2v_paddle.data.order import Leg
 from w2v_paddle.data.sampling import (
-    alias_table,
     as_threshold,
     default_sample,
     keep_probabilities,
+    kept_share,
     noise_probabilities,
 )
 from w2v_paddle.data.walker import Rules, Sampler
@@ -33,7 +34,7 @@ class Stream:
         self.config, self.words = config, corpus.word_count
         self.sample = default_sample(corpus) if config.sample is None else config.sample
         keep = keep_probabilities(counts, self.sample, config.sample_rule)
-        self.kept_share = float((counts * keep).sum() / counts.sum())
+        self.kept_share = kept_share(counts, self.sample, config.sample_rule)
         if self.kept_share < LEAST_KEPT_SHARE:
             raise InputError(f"sample: {self.sample:g} keeps {self.kept_share:.3%} of the tokens. Raise it.")
         self.word_shares = counts * keep / (counts * keep).sum()  # of the tokens that are kept

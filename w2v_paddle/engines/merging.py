@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from w2v_paddle.data.parallel import Crew
 from w2v_paddle.jit import kernel, reducing
+from w2v_paddle.parallel import Crew
 from w2v_paddle.ranks import ALONE, Ranks
 
 FLOATS_IN_A_PIECE = 1 << 17  # one thread's work, which stays in its cache

@@ -11,12 +11,11 @@ from contextlib import ExitStack
 import numpy as np
 
 from w2v_paddle.data.order import Leg
-from w2v_paddle.data.parallel import Crew
 from w2v_paddle.engines.base import Copy, Job, Progress, Weights
 from w2v_paddle.engines.merging import Merger, Rows, mark_changed
 from w2v_paddle.engines.turns import Turns
+from w2v_paddle.parallel import Crew
 
-BY_PLACE = True
 SMALL_TABLE = 1 << 17  # floats; sending it whole is quicker than asking which rows have changed
 
 
@@ -54,16 +53,14 @@ class Spread:
 
         def work(engine: Copy, hand: np.ndarray) -> np.ndarray:
             totals, size = np.zeros(3), engine.leg_size(hand.size + 1)
-            for chunks in np.split(np.sort(hand), range(size, hand.size, size)) if hand.size else ():
+            for chunks in np.split(hand, range(size, hand.size, size)) if hand.size else ():
                 part = leg._replace(starts=leg.starts[chunks])
                 for pause in engine.measure(part) if rates is None else engine.train(part, rates[chunks], 0):
                     totals += pause[:3]
             return totals
 
-        # By place in the corpus, so that a rank keeps to its own part of the file of ids.
-        own = np.array_split(
-            np.argsort(leg.starts) if BY_PLACE else np.arange(leg.starts.size), self.ranks.count
-        )[self.ranks.index]
+        # The chunks are shuffled. Giving each copy its own part of the corpus would lose two points.
+        own = np.array_split(np.arange(leg.starts.size), self.ranks.count)[self.ranks.index]
         self.totals += sum(self.crew.map(work, self.engines, np.array_split(own, len(self.engines))))
 
     def _changed(self, merged: np.ndarray, copies: list[np.ndarray]) -> np.ndarray:

@@ -8,12 +8,12 @@ from sklearn.utils.extmath import randomized_svd
 
 from w2v_paddle.config import Config
 from w2v_paddle.data.cooccurrence import MappedMatrix, block_cells, count_blocks
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
 from w2v_paddle.engines.fused.sparse import with_fast_products
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.errors import InputError
 from w2v_paddle.machine import available_memory
+from w2v_paddle.parallel import map_ahead
 
 SINGULAR_VALUES = "singular_values"
 MOST_CELLS = 2**31 - 1

@@ -1,6 +1,8 @@
 """Unicode's rules for finding words and characters. Text that is all ASCII never needs them."""
 
 import unicodedata
+from functools import partial
+from typing import Literal
 
 import regex
 
@@ -15,13 +17,18 @@ _HAN = regex.compile(r"(\p{Han}+)")
 _CHARACTER = regex.compile(r"(?=[^\s\ufeff])\X|\n")
 
 
+def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
+    """A line at a time, since a line that is normal already is passed over far more quickly."""
+    return "\n".join(map(partial(unicodedata.normalize, form), text.split("\n")))
+
+
 def normal_form(text: str, lowercase: bool) -> str:
     """One spelling for what readers take as the same: ligatures, full-width forms, curly apostrophes."""
-    text = unicodedata.normalize("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
+    text = _normalized("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
     if not lowercase:
         return text
     # Turkish İ lower-cases to an i with a second dot.
-    return unicodedata.normalize("NFC", text.lower().replace("i\u0307", "i"))
+    return _normalized("NFC", text.lower().replace("i\u0307", "i"))
 
 
 def _space_han(text: str) -> str:
@@ -29,7 +36,7 @@ def _space_han(text: str) -> str:
     if len(runs) > 1:
         from rjieba import cut
 
-        runs[1::2] = map(" ".join, map(cut, runs[1::2]))
+        runs[1::2] = " ".join(cut("\n".join(runs[1::2]))).split(" \n ")  # one call, which frees the GIL
     return " ".join(runs)
 
 

@@ -26,4 +26,6 @@ class Interrupts:
 
 
 def stop_for(number: int) -> NoReturn:
-    raise KeyboardInterrupt if number == signal.SIGINT else SystemExit(128 + number)
+    stop = KeyboardInterrupt() if number == signal.SIGINT else SystemExit(128 + number)
+    vars(stop)["_render_traceback_"] = lambda: ["KeyboardInterrupt"]  # all that a notebook need show
+    raise stop

@@ -96,7 +96,7 @@ class Loop:
         if number := max(self.job.ranks.numbers(self.interrupts.received)):
             self._checkpoint()
             if self.run:
-                note(f"Stopped in epoch {self.epoch}, and saved in {self.run}. Add --resume to go on.")
+                note(f"Stopped in epoch {self.epoch}; saved {self.run}. Add --resume (resume=True) to go on.")
             stop_for(number)
 
     def _after(self, pause: Progress) -> None:

@@ -42,7 +42,7 @@ def write_tensors(path: Path, tensors: Mapping[str, np.ndarray], notes: Mapping[
     with path.open("wb") as file:
         file.write(_HEADER_SIZE.pack(len(text)) + text)
         for table in (np.atleast_1d(tensors[name]) for name in names):
-            file.writelines(table[rows].tobytes() for rows in blocks(table))
+            file.writelines(np.ascontiguousarray(table[rows]).data for rows in blocks(table))
 
 
 def read_tensors(path: Path) -> tuple[dict[str, np.ndarray], dict[str, Any]]:

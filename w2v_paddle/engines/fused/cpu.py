@@ -12,7 +12,6 @@ from typing import Any
 import numpy as np
 
 from w2v_paddle.data import CHUNK
-from w2v_paddle.data.parallel import Crew
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Copy, Job
 from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
@@ -22,6 +21,7 @@ from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, ring_size
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.merging import Merger, Rows
 from w2v_paddle.jit import kernel
+from w2v_paddle.parallel import Crew
 
 HOT_ROWS = 4096
 PRIVATE_BYTES = 100e6

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from w2v_paddle.data import CHUNK
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.engines.base import INPUTS, Job, Weights
 from w2v_paddle.engines.fused.cpu import CpuWord2Vec, Threads, word2vec_chunk
 from w2v_paddle.engines.fused.layout import Desk
 from w2v_paddle.jit import kernel
+from w2v_paddle.parallel import map_ahead
 
 TEXTS_AT_A_TIME = 64  # between chances to stop at Ctrl-C
 ROWS_APART = 4  # so that threads' rows share no cache line, nor its neighbour

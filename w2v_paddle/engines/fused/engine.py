@@ -9,15 +9,14 @@ import numpy as np
 from w2v_paddle.data.order import Leg
 from w2v_paddle.engines.base import Job, Progress, Weights
 from w2v_paddle.engines.fused.device import Chunks, Workers
-
-LINE = 16  # floats in a cache line
+from w2v_paddle.engines.fused.simd import CACHE_LINE
 
 
 def padded_table(rows: int, dim: int) -> np.ndarray:
     """Zeros, with each row a whole number of cache lines and starting on one."""
-    width = -(-dim // LINE) * LINE
-    flat = np.zeros(rows * width + LINE, np.float32)
-    return flat[-flat.ctypes.data % (4 * LINE) // 4 :][: rows * width].reshape(rows, width)
+    width = -(-dim // CACHE_LINE) * CACHE_LINE
+    flat = np.zeros(rows * width + CACHE_LINE, np.float32)
+    return flat[-flat.ctypes.data % (4 * CACHE_LINE) // 4 :][: rows * width].reshape(rows, width)
 
 
 def padded_copy(table: np.ndarray, rows: int | None = None) -> np.ndarray:

@@ -2,7 +2,6 @@
 
 import math
 import warnings
-from functools import cache
 from typing import Any
 
 import numpy as np
@@ -10,25 +9,26 @@ from numba import cuda
 
 from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import MARGIN, SHARD
-from w2v_paddle.data.walker import Rules, Sampler
+from w2v_paddle.data.walker import Sampler
 from w2v_paddle.engines import contention
 from w2v_paddle.engines.base import Copy, Job
-from w2v_paddle.engines.fused import glove, step
-from w2v_paddle.engines.fused.device import Chunks, make_worker
-from w2v_paddle.engines.fused.gpu_tile import WARP, lane, make_device, on_device, sync
-from w2v_paddle.engines.fused.layout import Desk, Recipe, Tables
+from w2v_paddle.engines.fused import glove
+from w2v_paddle.engines.fused.device import Chunks
+from w2v_paddle.engines.fused.gpu_kernels import WARPS_PER_BLOCK, glove_kernel, word2vec_kernel
+from w2v_paddle.engines.fused.gpu_tile import WARP
+from w2v_paddle.engines.fused.layout import Tables
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.ranks import launched_gpu
 
-WARPS_PER_BLOCK, BLOCKS_PER_PROCESSOR = 4, 4
+BLOCKS_PER_PROCESSOR = 4
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
 GLOVE_WORDS_PER_WARP = 16
 
 warnings.filterwarnings("ignore", ".*Grid size .* under-utilization")  # few warps are what a small job needs
 
 
-@cuda.jit
+@cuda.jit(cache=True)
 def _do_nothing() -> None:
     pass
 
@@ -40,58 +40,6 @@ def try_launching() -> None:
     cuda.get_current_device()
     _do_nothing[1, 1]()
     cuda.synchronize()
-
-
-@on_device
-def _report(totals: np.ndarray, result: tuple[float, int]) -> None:
-    cuda.atomic.add(totals, 0, result[0])
-    if lane() == 0:
-        cuda.atomic.add(totals, 1, np.float64(result[1]))
-
-
-@cache
-def word2vec_kernel(dim: int, rules: Rules, recipe: Recipe, block_columns: int) -> Any:
-    """Rules and recipe are constants of the kernel, so that the branches for other models drop out."""
-    device = make_device(dim)
-    take_chunks = make_worker(device, step.make_step(device))
-    kept_size, inputs_size = rules.kept_size, 2 + 2 * rules.window
-
-    @cuda.jit(fastmath=True)
-    def train(
-        shared: Any, desks: Any, workers: int, chunks: Chunks, queue: np.ndarray, totals: np.ndarray
-    ) -> None:
-        kept = cuda.shared.array((WARPS_PER_BLOCK, kept_size), np.int32)
-        outputs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.int32)
-        signs = cuda.shared.array((WARPS_PER_BLOCK, 1, block_columns), np.float32)
-        inputs = cuda.shared.array((WARPS_PER_BLOCK, inputs_size), np.int32)
-        here, me = cuda.threadIdx.x // WARP, cuda.grid(1) // WARP
-        if me >= workers:
-            return
-        inputs[here, 0] = 0
-        for k in range(lane(), block_columns, WARP):
-            outputs[here, 0, k], signs[here, 0, k] = 0, 0
-        sync()
-        near = kept[here], outputs[here], signs[here], inputs[here], signs[here]  # errors stay in registers
-        far = desks[0][me], desks[1][me], desks[2][me], desks[3][me]
-        desk = Desk(*(near + far + (0, 0)))
-        _report(totals, take_chunks((shared[0], rules, shared[1], recipe), desk, chunks, queue))
-
-    return train
-
-
-@cache
-def glove_kernel(dim: int) -> Any:
-    device = make_device(dim)
-    take_chunks = make_worker(device, glove.make_step(device))
-
-    @cuda.jit(fastmath=True)
-    def train(
-        shared: Any, desks: Any, workers: int, chunks: Chunks, queue: np.ndarray, totals: np.ndarray
-    ) -> None:
-        if cuda.grid(1) // WARP < workers:
-            _report(totals, take_chunks(shared, desks, chunks, queue))
-
-    return train
 
 
 class Warps:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 from scipy.sparse import csr_array
 
-from w2v_paddle.data.parallel import map_ahead
 from w2v_paddle.engines.fused.engine import padded_copy, padded_table
 from w2v_paddle.engines.fused.simd import WIDTH, add, fetch, load
 from w2v_paddle.jit import kernel
+from w2v_paddle.parallel import map_ahead
 
 MOST_THREADS = 4  # each adds into a table of its own
 CELLS_AHEAD = 8

@@ -1,33 +1,17 @@
 """Rows of numbers to text and back, through Arrow on all cores."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
-from typing import TypeVar
+from collections.abc import Iterator
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from w2v_paddle.machine import usable_cores
+from w2v_paddle.parallel import map_ahead
 from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 
 NUMBERS_IN_A_BLOCK = 1 << 17
-_MOST_THREADS = 8  # more would only wait for the one that reads or writes
-Part = TypeVar("Part")
-Result = TypeVar("Result")
-
-
-def in_threads(work: Callable[[Part], Result], parts: Iterable[Part]) -> Iterator[Result]:
-    """`map`, with only a few parts in memory at a time."""
-    threads = min(usable_cores(), _MOST_THREADS)
-    pending: deque[Future[Result]] = deque()
-    with ThreadPoolExecutor(threads) as pool:
-        for part in parts:
-            pending.append(pool.submit(work, part))
-            if len(pending) > threads:
-                yield pending.popleft().result()
-        yield from (future.result() for future in pending)
+THREADS = min(usable_cores(), 8)  # more would only wait for the one that reads or writes
 
 
 def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
@@ -43,7 +27,7 @@ def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
 def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
     """Each row as text, with the fewest digits that read back as the same number."""
     blocks = np.array_split(matrix, matrix.size // NUMBERS_IN_A_BLOCK + 1)
-    for lines in in_threads(lambda rows: _spell(rows, separator), blocks):
+    for lines in map_ahead(lambda rows: _spell(rows, separator), blocks, min(THREADS, len(blocks))):
         yield from lines
 
 

@@ -8,7 +8,8 @@ from pathlib import Path
 import numpy as np
 
 from w2v_paddle.errors import InputError
-from w2v_paddle.vectors.formats.numbers import NUMBERS_IN_A_BLOCK, in_threads, parse_rows, spell_rows
+from w2v_paddle.parallel import map_ahead
+from w2v_paddle.vectors.formats.numbers import NUMBERS_IN_A_BLOCK, THREADS, parse_rows, spell_rows
 from w2v_paddle.vectors.formats.table import Source
 from w2v_paddle.vectors.formats.writing import writing
 
@@ -57,7 +58,7 @@ def read_rows(
     )
     blocks: Iterator[Lines] = iter(lambda: list(islice(rows, NUMBERS_IN_A_BLOCK // dim + 1)), [])
     tokens, values = [], bytearray()  # which grows in place, so the matrix is never held twice
-    for words, numbers in in_threads(lambda block: _parse(block, dim, source.name), blocks):
+    for words, numbers in map_ahead(lambda block: _parse(block, dim, source.name), blocks, THREADS):
         tokens += words
         values += numbers.data
     return tokens, np.frombuffer(values, np.float32).reshape(-1, dim)

@@ -1,0 +1,232 @@
+"""Rows for reading, and for each model, loss and engine: from a text file to saved vectors."""
+
+import json
+import shutil
+from dataclasses import replace
+from functools import cache
+
+import inputs
+import numpy as np
+from cases import Case, Script
+from common import ANALOGY_WORDS, ROOT, score
+
+import w2v_paddle as w2v
+from w2v_paddle.machine import usable_cores
+from w2v_paddle.vectors.search import unit
+
+INPUTS = {
+    "100 KB": inputs.small_txt,
+    "wiki17m": inputs.wiki17m_txt,
+    "20 MB": inputs.wiki3m_txt,
+    "raw prose": inputs.prose_txt,
+    "Chinese": inputs.chinese_txt,
+    "four-word lines": inputs.short_lines_txt,
+    "two-word lines": inputs.two_word_lines_txt,
+    "a million words": inputs.million_words_txt,
+}
+CUTTERS = {  # gensim's fastest mode takes a file that is cut already
+    "raw prose": ("import re", """re.findall(r"[\\w']+", line.lower())"""),
+    "Chinese": ("import rjieba", "filter(str.isalnum, rjieba.cut(line.lower()))"),
+}
+HIERARCHICAL = {"hs": 1, "negative": 0}
+MODELS = {  # our settings, and gensim's class and settings
+    "skip-gram": ({}, "Word2Vec", {"sg": 1}),
+    "CBOW": ({"model": "cbow"}, "Word2Vec", {"alpha": 0.05}),
+    "skip-gram, hierarchical": ({"loss": "hierarchical"}, "Word2Vec", {"sg": 1, **HIERARCHICAL}),
+    "CBOW, hierarchical": (
+        {"model": "cbow", "loss": "hierarchical"},
+        "Word2Vec",
+        {"alpha": 0.05, **HIERARCHICAL},
+    ),
+    "subwords": ({"subwords": True}, "FastText", {"sg": 1, "alpha": 0.05}),
+}
+IN_GENSIM = {"dim": "vector_size", "negatives": "negative"}
+PADDLE_RECIPES = {  # our settings, and the plain loop's loss and batch size
+    "SGD": ({}, "negative", 1024),
+    "Adam": ({"optimizer": "adam"}, "negative", 1024),
+    "hierarchical": ({"loss": "hierarchical"}, "hierarchical", 4096),
+    "sampled softmax": ({"loss": "sampled_softmax"}, "sampled_softmax", 2048),
+    "CBOW, softmax": ({"loss": "softmax", "model": "cbow", "optimizer": "adam"}, "softmax", 512),
+}
+TRAINING_ARTICLES = 7769
+
+
+def vectors_in(folder):
+    return w2v.load(next(path for path in (folder / "out.vec", folder / "out") if path.exists()))
+
+
+def english(folder):
+    vectors = vectors_in(folder)
+    return f"{100 * score(vectors, 'questions-words.txt', ANALOGY_WORDS):.1f}%, {score(vectors, 'wordsim353.tsv'):.2f}"
+
+
+def chinese(folder):
+    vectors = vectors_in(folder)
+    return f"{100 * score(vectors, 'zh_analogies.txt', ANALOGY_WORDS):.1f}%, {score(vectors, 'zh_wordsim240.txt'):.2f}"
+
+
+def ours(feature, input, settings, peer, peer_program):
+    settings = settings | {"device": "cpu"}
+    flags = [part for name, value in settings.items() for part in (f"--{name.replace('_', '-')}", value)]
+    corpus = INPUTS[input]
+    return Case(
+        feature,
+        input,
+        ("train", "--corpus", corpus, "--output", "out", *flags),
+        Script("from w2v_paddle import train", f"v = train({str(corpus)!r}, **{settings})", "v.save('out')"),
+        peer,
+        peer_program,
+        chinese if input == "Chinese" else english,
+        (corpus,),
+    )
+
+
+def gensim(input, kind, call, after=""):
+    imports, cut = CUTTERS.get(input, ("", ""))
+    timed = f"corpus = {str(INPUTS[input])!r}\n"
+    if cut:
+        timed += "with open('cut', 'w') as file:\n"
+        timed += f"    file.writelines(' '.join({cut}) + '\\n' for line in open(corpus))\ncorpus = 'cut'\n"
+    return Script(f"from gensim.models import {kind}\n{imports}", timed + call, after)
+
+
+def beside_gensim(model, input, epochs, label="", **shared):
+    own, kind, theirs = MODELS[model]
+    shared |= {"epochs": epochs, "sample": 1e-4}
+    theirs = theirs | {IN_GENSIM.get(name, name): value for name, value in shared.items()}
+    call = f"model = {kind}(corpus_file=corpus, workers={usable_cores()}, **{theirs})"
+    program = gensim(input, kind, call, "model.wv.save_word2vec_format('out', binary=True)")
+    return ours(f"{model}{label}, {epochs} epoch{'s' * (epochs > 1)}", input, own | shared, "gensim", program)
+
+
+def plain(call):
+    before = f"import sys\nsys.path.append({str(ROOT / 'benchmarks')!r})\nfrom plain_loops import *"
+    return Script(before + "\nimport paddle" * ("paddle" in call), f"result = {call}", "save(*result)")
+
+
+def fasttext(epochs):
+    flags = "-output", "out", "-thread", usable_cores(), "-epoch", epochs, "-verbose", 0
+    return "fasttext", "skipgram", "-input", str(inputs.wiki17m_txt), *flags
+
+
+def models():
+    for input in ("100 KB", "wiki17m"):
+        for model in MODELS:
+            yield beside_gensim(model, input, 5 if input == "100 KB" or model in ("skip-gram", "CBOW") else 2)
+        skipgram = "gensim skip-gram", beside_gensim("skip-gram", input, 5).peer_program
+        yield ours("defaults", input, {}, *skipgram)
+        yield ours(
+            "skip-gram, repeatable, 5 epochs",
+            input,
+            {"repeatable": True, "epochs": 5, "sample": 1e-4},
+            *skipgram,
+        )
+        yield ours("GloVe", input, {"model": "glove", "epochs": 15}, *skipgram)
+        yield ours("SVD", input, {"model": "svd"}, "SciPy script", plain(f"svd({str(INPUTS[input])!r})"))
+
+
+def untuned():
+    for input in ("raw prose", "Chinese", "four-word lines"):
+        yield beside_gensim("skip-gram", input, 5)
+    yield beside_gensim("skip-gram", "a million words", 2, min_count=1)
+    for name, value in (("dim", 50), ("dim", 300), ("negatives", 15)):
+        yield beside_gensim("skip-gram", "20 MB", 3, f", {name} {value}", **{name: value})
+
+
+def over_time():
+    """With the rows above, the points of the chart."""
+    yield beside_gensim("skip-gram", "wiki17m", 1)
+    skipgram = "gensim skip-gram", beside_gensim("skip-gram", "wiki17m", 5).peer_program
+    yield ours("skip-gram, 3 epochs", "wiki17m", {"epochs": 3}, *skipgram)
+    if shutil.which("fasttext"):
+        yield ours("subwords, 1 epoch", "wiki17m", {"subwords": True, "epochs": 1}, "fastText", fasttext(1))
+        best = ours(
+            "best.yaml", "wiki17m", {"config": str(ROOT / "configs/best.yaml")}, "fastText", fasttext(5)
+        )
+        yield replace(best, python=None)
+
+
+def paddle_engine():
+    for name, (settings, loss, batch_size) in PADDLE_RECIPES.items():
+        for input, epochs, tokens in (
+            ("100 KB", 5, None),
+            ("wiki17m", 1, 30_000 if loss == "softmax" else 600_000),
+        ):
+            call = f"paddle_loop({str(INPUTS[input])!r}, {loss!r}, {batch_size}, {epochs}, {tokens})"
+            own = settings | {"engine": "paddle", "epochs": epochs, "sample": 1e-4}
+            case = ours(
+                f"paddle engine, {name}",
+                input,
+                own | ({"max_tokens": tokens} if tokens else {}),
+                "Paddle loop",
+                plain(call),
+            )
+            python = replace(case.python, before=f"import paddle\n{case.python.before}")
+            yield replace(case, input=f"{input}, first {tokens:,} tokens" if tokens else input, python=python)
+
+
+def words_found(folder):
+    return f"{json.loads((folder / 'printed.txt').read_text())['vocabulary']:,} words"
+
+
+def reading():
+    for input in ("100 KB", "wiki17m", "raw prose", "Chinese", "two-word lines", "a million words"):
+        corpus, least = INPUTS[input], 1 if input == "a million words" else 5
+        report = "print('{\"vocabulary\": %d}' % len(words))"
+        count = (
+            f"model = Word2Vec(min_count={least})\nmodel.build_vocab(corpus_file=corpus)\nwords = model.wv"
+        )
+        read = f"words = read_corpus({str(corpus)!r}, min_count={least}).vocabulary"
+        yield Case(
+            "reading",
+            input,
+            ("inspect", corpus, "--min-count", least, "--json"),
+            Script("from w2v_paddle import read_corpus", read, report),
+            "gensim",
+            gensim(input, "Word2Vec", count, report),
+            words_found,
+            (corpus,),
+        )
+
+
+@cache
+def categories():
+    articles = sorted(inputs.reuters(), key=lambda article: article["split"] == "test")
+    return np.array([set(article["categories"]) for article in articles])
+
+
+def nearest_article(folder):
+    """The share of test articles whose nearest training article has one of their categories."""
+    (known, new), (labels, wanted) = (
+        np.split(each, [TRAINING_ARTICLES]) for each in (np.load(folder / "out.npy"), categories())
+    )
+    return f"{np.mean(list(map(bool, labels[(new @ unit(known).T).argmax(axis=1)] & wanted))):.1%}"
+
+
+def documents():
+    before = f"import numpy as np\ntexts = [line.split() for line in open({str(inputs.reuters_txt)!r})]\n"
+    shared = "epochs=20, sample=1e-4"
+    for mode, theirs in {"dbow": "dm=0", "dm": "dm=1, dm_mean=1, alpha=0.05"}.items():
+        train = (
+            f"train(texts[:{TRAINING_ARTICLES}], model='doc2vec', doc_model={mode!r}, device='cpu', {shared})"
+        )
+        peer = f"""
+            tagged = [TaggedDocument(tokens, [k]) for k, tokens in enumerate(texts[:{TRAINING_ARTICLES}])]
+            model = Doc2Vec(tagged, workers={usable_cores()}, {theirs}, {shared})
+            rows = [model.infer_vector(tokens) for tokens in texts]"""
+        save = "np.save('out', rows)"
+        yield Case(
+            f"doc2vec {mode}, training and inference",
+            "Reuters",
+            None,
+            Script(before + "from w2v_paddle import train", f"rows = {train}.embed(texts)", save),
+            "gensim",
+            Script(before + "from gensim.models.doc2vec import Doc2Vec, TaggedDocument", peer, save),
+            nearest_article,
+            (inputs.reuters_txt,),
+        )
+
+
+def cases():
+    for group in (reading, models, untuned, paddle_engine, documents, over_time):
+        yield from group()

@@ -26,7 +26,15 @@ from w2v_paddle.text.texts import cut
 
 MOST_WORDS = 50_000
 RECIPE = Recipe(
-    epochs=4, batch_size=128, lr=2.5, dense_spread=0.03, least_spread=0.01, bias=-7, margin=6, balance=0.35
+    epochs=4,
+    least_steps=20,
+    batch_size=128,
+    lr=2.5,
+    dense_spread=0.03,
+    least_spread=0.01,
+    bias=-7,
+    margin=6,
+    balance=0.35,
 )
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 _THRESHOLDS = np.array(sorted(np.arange(-12, 8, 0.25), key=lambda value: abs(value + 1)))  # ties go to -1

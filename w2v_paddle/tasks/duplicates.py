@@ -25,7 +25,9 @@ from w2v_paddle.tasks.vector_source import VectorSource, check_coverage, open_ve
 from w2v_paddle.text.texts import Texts, cut
 from w2v_paddle.vectors.embedding import Pooling
 
-RECIPE = Recipe(epochs=5, batch_size=256, lr=0.07, dense_spread=1, least_spread=0.5, hidden=128)
+RECIPE = Recipe(
+    epochs=5, least_steps=150, batch_size=256, lr=0.07, dense_spread=1, least_spread=0.5, hidden=128
+)
 _OWN_VECTORS: dict[str, tuple[str, dict[str, Any]]] = {  # rows of the report that train their own
     "classic": ("sum", {"model": "cbow", "dim": 100, "stop_words": "english", "epochs": 15, "lr": 0.05}),
     "doc2vec": ("infer", {"model": "doc2vec", "doc_model": "dbow", "lr": 0.05}),

@@ -16,12 +16,11 @@ from w2v_paddle.tasks.head import Features, Head, dense_logits
 paddle = import_paddle()
 nn = paddle.nn
 
-_LEAST_STEPS = 20  # a small file needs more epochs
-
 
 @dataclass(frozen=True)
 class Recipe:
     epochs: int
+    least_steps: int  # a small file needs more epochs
     batch_size: int
     lr: float  # of SGD, for each example. Adaptive steps would trust a rare word as much as a frequent one
     dense_spread: float  # the standard deviation that dense features are scaled to
@@ -106,7 +105,7 @@ def fit_head(features: Features, labels: np.ndarray, rows: np.ndarray, recipe: R
     optimizer = kind(parameters=layer.parameters())
 
     batches = math.ceil(rows.size / recipe.batch_size)
-    epochs = max(recipe.epochs, math.ceil(_LEAST_STEPS / batches))
+    epochs = max(recipe.epochs, math.ceil(recipe.least_steps / batches))
     order = (batch for _ in range(epochs) for batch in np.array_split(random.permutation(rows), batches))
     with progress("Fitting the head", epochs * batches, "batches") as show:
         for done, batch in enumerate(order):

@@ -3,7 +3,7 @@
 import json
 import shutil
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 import inputs
 import numpy as np
@@ -55,14 +55,13 @@ def vectors_in(folder):
     return w2v.load(next(path for path in (folder / "out.vec", folder / "out") if path.exists()))
 
 
-def english(folder):
+def scores(analogies, pairs, folder):
     vectors = vectors_in(folder)
-    return f"{100 * score(vectors, 'questions-words.txt', ANALOGY_WORDS):.1f}%, {score(vectors, 'wordsim353.tsv'):.2f}"
+    return f"{score(vectors, analogies, ANALOGY_WORDS):.1%}, {score(vectors, pairs):.2f}"
 
 
-def chinese(folder):
-    vectors = vectors_in(folder)
-    return f"{100 * score(vectors, 'zh_analogies.txt', ANALOGY_WORDS):.1f}%, {score(vectors, 'zh_wordsim240.txt'):.2f}"
+english = partial(scores, "questions-words.txt", "wordsim353.tsv")
+chinese = partial(scores, "zh_analogies.txt", "zh_wordsim240.txt")
 
 
 def ours(feature, input, settings, peer, peer_program):

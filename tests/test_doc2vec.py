@@ -5,7 +5,6 @@ from planted import TOPIC_OF, WORDS, job_for, purity, topic_sentences, train
 import w2v_paddle as w2v
 from w2v_paddle.data import CHUNK, order
 from w2v_paddle.data.batches import windows_of
-from w2v_paddle.training.inference import infer
 from w2v_paddle.vectors.search import unit
 
 
@@ -22,7 +21,7 @@ def test_a_new_text_lands_among_the_documents_of_its_topic(backend, doc_model, l
     train(texts, model="doc2vec", **backend, **settings, output="run")
     vectors = w2v.load("run")
     documents = vectors.trained.weights["embedding.weight"][len(vectors) :]
-    nearest = (infer(vectors, new) @ unit(documents).T).argmax(axis=1)
+    nearest = (vectors.embed(new) @ unit(documents).T).argmax(axis=1)
     assert len(documents) == 300
     assert np.mean(topics_of(texts)[nearest] == topics_of(new)) > 0.8  # a sixth by chance
 
@@ -51,9 +50,9 @@ def test_an_inferred_vector_depends_on_its_text_alone(doc_model):
         train(model="doc2vec", doc_model=doc_model),
         [*topic_sentences(200), " ".join(WORDS * 9), "unknown"],
     )
-    rows = infer(vectors, texts)
-    np.testing.assert_array_equal(infer(vectors, texts[::-1])[::-1], rows)
-    np.testing.assert_array_equal(infer(vectors, [texts[5].split()]), rows[5:6])
+    rows = vectors.embed(texts)
+    np.testing.assert_array_equal(vectors.embed(texts[::-1])[::-1], rows)
+    np.testing.assert_array_equal(vectors.embed([texts[5].split()]), rows[5:6])
     assert rows[-2].any() and not rows[-1].any()
 
 
@@ -64,5 +63,5 @@ def test_a_run_becomes_its_layer(paddle):
 
 
 def test_other_runs_cannot_infer():
-    with pytest.raises(w2v.InputError, match="Only a run of model: doc2vec"):
-        infer(train(), ["a"])
+    with pytest.raises(w2v.InputError, match="needs a run of model: doc2vec"):
+        train().embed(["a"], "infer")

@@ -22,6 +22,10 @@ VECTORS = random_vectors(40)
 TEXTS = [" ".join(f"w{word}" for word in row) for row in np.random.default_rng(0).zipf(1.5, (30, 9)) % 40]
 
 
+def lists_of(texts):
+    return [[texts.words[id] for id in ids] for ids in np.split(texts.ids, texts.starts[1:])[:-1]]
+
+
 @given(
     st.lists(st.text("aB'é中 ,\n\r\t", max_size=12), max_size=5),
     st.sampled_from(["words", "whitespace", "delimiter", "characters"]),
@@ -29,13 +33,13 @@ TEXTS = [" ".join(f"w{word}" for word in row) for row in np.random.default_rng(0
 )
 def test_texts_are_cut_as_the_tokenizer_cuts_each(texts, kind, phrases):
     tokenizer = Tokenizer(kind, stop_words=frozenset("é"), phrases=frozenset([("a", "b")] * phrases))
-    assert cut(texts, tokenizer).lists() == list(map(tokenizer, texts))
+    assert lists_of(cut(texts, tokenizer)) == list(map(tokenizer, texts))
 
 
 @given(st.lists(st.text("abc ", max_size=8), min_size=1, max_size=5))
 def test_some_of_the_texts_are_as_if_cut_alone(texts):
     some = cut(["c b a", *texts], Tokenizer()).only(1 + np.arange(len(texts)))
-    assert some.lists() == list(map(str.split, texts))
+    assert lists_of(some) == list(map(str.split, texts))
     assert some.words == list(dict.fromkeys(" ".join(texts).split()))
 
 
@@ -90,10 +94,9 @@ def test_unseen_words_come_from_subwords():
 
 
 def test_a_doc2vec_run_infers():
-    from w2v_paddle.training.inference import infer
-
-    vectors, texts = planted.train(model="doc2vec"), [*planted.topic_sentences(3, seed=1), "zzz"]
-    np.testing.assert_array_equal(vectors.embed(texts), infer(vectors, texts))
+    vectors, texts = planted.train(model="doc2vec"), planted.topic_sentences(3, seed=1)
+    np.testing.assert_array_equal(vectors.embed(texts), vectors.embed(texts, "infer"))
+    assert not np.allclose(vectors.embed(texts), vectors.embed(texts, "mean"))
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from planted import job_for
+from planted import job_for, topic_sentences, train
 
 from w2v_paddle.data.order import Order
 from w2v_paddle.engines.choice import make_engine
@@ -13,10 +13,10 @@ from w2v_paddle.ranks import Ranks
 from w2v_paddle.training.start import starting_weights
 
 
-def merged_from(changes, numbers):
+def merged_from(changes, numbers, safe_scale=0):
     start = np.random.default_rng(0).random(changes.shape[1:], np.float32)
     merged, copies = start.copy(), list(start + changes.astype(np.float32))
-    Merger(Crew(2)).merge([Rows(merged, copies, numbers)])
+    Merger(Crew(2)).merge([Rows(merged, copies, numbers, np.full(numbers.size, safe_scale, np.float32))])
     assert all(np.array_equal(copy[numbers], merged[numbers]) for copy in copies)
     return merged - start
 
@@ -26,6 +26,21 @@ def test_the_same_change_counts_once_and_different_changes_add_up():
     changes[:, 0], changes[:, 1], changes[0, 2], changes[:, 3] = [1, 2, 3], np.eye(3), 5, 7
     expected = [[1, 2, 3], [1, 1, 1], [5, 5, 5], [0, 0, 0]]  # the last row is not due
     np.testing.assert_allclose(merged_from(changes, np.arange(3)), expected, atol=1e-6)
+
+
+def test_the_same_change_adds_up_as_far_as_is_safe():
+    np.testing.assert_allclose(merged_from(np.ones((8, 1, 3)), np.arange(1), safe_scale=0.5), 4, rtol=1e-6)
+
+
+def test_many_copies_do_not_stall_while_the_weights_are_small():
+    """Their changes then all point one way, so that the plain rule would learn at an eighth of the pace."""
+    one, eight = (
+        train(
+            topic_sentences(8000), threads=threads, repeatable=True, lr=0.0005, sample=0, epochs=4
+        ).trained.history
+        for threads in (1, 8)
+    )
+    assert one[-1]["loss"] < 0.6 and eight[-1]["loss"] < 1.15 * one[-1]["loss"]
 
 
 def test_a_table_of_many_messages_follows_the_formula():
@@ -38,7 +53,7 @@ def test_a_table_of_many_messages_follows_the_formula():
 
 @pytest.mark.parametrize("chunks", [1, 100, 4097, 65_000])
 def test_busier_rows_are_merged_more_often_and_an_epoch_ends_with_all(chunks):
-    turns = Turns.plan({"table": np.geomspace(1, 1e-6, 5000)}, chunks, workers=2)
+    turns = Turns({"table": np.geomspace(1, 1e-6, 5000)}, chunks, copies=2, workers=2)
     merges = np.zeros(5000)
     for leg in Order(np.broadcast_to(0, 256 * chunks), 1).legs(0, turns.size):
         due = turns.due_after(leg)

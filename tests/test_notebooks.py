@@ -17,8 +17,8 @@ import pytest
 from planted import TOPIC_OF, WORDS, purity, topic_sentences
 
 import w2v_paddle as w2v
+from w2v_paddle.saved.folders import has_checkpoint, is_finished
 from w2v_paddle.vectors.evaluation import read_test_set
-from w2v_paddle.vectors.run_folder import has_checkpoint, is_finished
 
 nbclient, nbformat = pytest.importorskip("nbclient"), pytest.importorskip("nbformat")
 jupyter_client = pytest.importorskip("jupyter_client")

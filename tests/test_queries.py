@@ -7,12 +7,12 @@ import pytest
 from made_vectors import in_gensim, random_vectors
 
 from w2v_paddle import InputError, Vectors
+from w2v_paddle.saved.runs import Trained
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
 from w2v_paddle.vectors import search
 from w2v_paddle.vectors.compare import compare
 from w2v_paddle.vectors.evaluation import Analogies, RatedPairs
-from w2v_paddle.vectors.run_folder import Trained
 from w2v_paddle.vectors.senses import senses
 
 VECTORS = random_vectors()
@@ -206,7 +206,7 @@ def test_results_read_well_and_tokens_stay_text_in_a_notebook():
 def test_a_query_imports_nothing_heavy():
     VECTORS.save("run")
     script = (
-        "import sys; from w2v_paddle.cli import run_command; run_command(['similar', 'run', 'w1', '-k', '1']);"
+        "import sys; from w2v_paddle import cli; cli.run_command(['similar', 'run', 'w1', '-k', '1']);"
         "print({'paddle', 'numba', 'pyarrow', 'scipy', 'matplotlib', 'requests'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).endswith("\nset()\n")

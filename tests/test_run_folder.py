@@ -13,20 +13,12 @@ from made_vectors import assert_same, random_vectors
 from safetensors.numpy import load_file
 
 from w2v_paddle import InputError, Vectors, load
+from w2v_paddle.saved import runs
+from w2v_paddle.saved.folders import has_checkpoint, is_finished, new_run, runs_in
+from w2v_paddle.saved.runs import Trained, load_checkpoint, save_checkpoint, save_run
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
-from w2v_paddle.vectors import run_folder
-from w2v_paddle.vectors.run_folder import (
-    Trained,
-    has_checkpoint,
-    is_finished,
-    load_checkpoint,
-    new_run,
-    runs_in,
-    save_checkpoint,
-    save_run,
-)
 
 OUTPUT = Path("output")
 
@@ -117,7 +109,7 @@ def test_a_checkpoint_stands_in_until_the_run_is_finished(capsys):
     with pytest.raises(InputError, match="unfinished and has no checkpoint"):
         load(OUTPUT)
     save_checkpoint(vectors, run, {"epoch": 2}, {"moment": np.ones((2, 3)), "step": np.array(7)})
-    again, state, tensors = load_checkpoint(run)
+    again, state, tensors = load_checkpoint(run, Vectors)
     assert state == {"epoch": 2} and tensors["step"] == 7 and tensors["moment"].shape == (2, 3)
     assert (
         again.trained.history == [{"loss": 0.5}]
@@ -140,10 +132,10 @@ def test_a_full_disk_leaves_the_earlier_save_whole(save, monkeypatch):
 
     run, earlier = new_run(OUTPUT), trained(1)
     save_checkpoint(earlier, run, {"epoch": 1}, {})
-    monkeypatch.setattr(run_folder, "write_tensors", fill_the_disk)
+    monkeypatch.setattr(runs, "write_tensors", fill_the_disk)
     with pytest.raises(InputError, match=r"Could not save in .*No space left"):
         save(trained(2, history=[{}, {}]), run)
-    vectors, state, _ = load_checkpoint(run)
+    vectors, state, _ = load_checkpoint(run, Vectors)
     assert_same(vectors, earlier)
     assert state == {"epoch": 1} and len(vectors.trained.history) == 1 and not is_finished(run)
 

@@ -15,6 +15,12 @@ WINDOWED = (*WORD2VEC, "doc2vec")
 STEPPED = (*WINDOWED, "glove")
 WITH_NOISE = ("negative", "sampled_softmax")
 PADDLE = ("auto", "paddle")
+SGD_RATES = {  # for skip-gram and for CBOW
+    "negative": (0.05, 0.05),
+    "hierarchical": (0.025, 0.035),
+    "softmax": (0.05, 0.15),
+    "sampled_softmax": (0.02, 0.05),
+}
 POSITION_RATE = 0.1  # of `lr`: every window steps the position weights
 
 # Where a choice has other defaults than those declared below.
@@ -172,6 +178,11 @@ class Config:
     @property
     def averages_inputs(self) -> bool:
         return self.model == "cbow" or (self.model == "doc2vec" and self.doc_model == "dm")
+
+    @property
+    def usual_sgd_rate(self) -> float:
+        skipgram, cbow = SGD_RATES[self.loss]
+        return (cbow if self.averages_inputs else skipgram) / (2 if self.model == "doc2vec" else 1)
 
     @property
     def needs_cpu(self) -> bool:

@@ -2,7 +2,8 @@
 
 The mean of the copies' changes learns too slowly, and their sum diverges. So a row takes the sum, scaled
 down as far as the copies made the same change: by the sum of their squared norms over the squared norm of
-their sum, if that is below one. Across ranks this needs only sums.
+their sum, if that is below one. Across ranks this needs only sums. Small changes in the same direction do
+add up, though, so the scale never falls below one that is known to be safe.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -24,6 +25,7 @@ class Rows(NamedTuple):
     merged: np.ndarray  # as the last merge left it
     copies: Sequence[np.ndarray]  # this process's; they may have columns of padding more
     numbers: np.ndarray
+    safe_scales: np.ndarray  # for each of those rows, one at which the sum cannot overshoot; 0 if unknown
 
     @property
     def floats(self) -> int:
@@ -42,11 +44,11 @@ def _add_change(copy: np.ndarray, merged: np.ndarray, sums: np.ndarray, is_first
 
 
 @reducing
-def _settle(merged: np.ndarray, sums: np.ndarray) -> None:
+def _settle(merged: np.ndarray, sums: np.ndarray, safe_scale: np.float32) -> None:
     dim, together = sums.size - 1, np.float32(0)
     for d in range(dim):
         together += sums[d] * sums[d]
-    scale = sums[dim] / together if together > sums[dim] else np.float32(1)
+    scale = max(safe_scale, sums[dim] / together) if together > sums[dim] else np.float32(1)
     for d in range(dim):
         merged[d] += scale * sums[d]
 
@@ -60,9 +62,9 @@ def _add_changes(
 
 
 @kernel
-def _settle_rows(merged: np.ndarray, numbers: np.ndarray, sums: np.ndarray) -> None:
+def _settle_rows(merged: np.ndarray, numbers: np.ndarray, sums: np.ndarray, safe_scales: np.ndarray) -> None:
     for k, row in enumerate(numbers):
-        _settle(merged[row], sums[k])
+        _settle(merged[row], sums[k], safe_scales[k])
 
 
 @kernel
@@ -88,7 +90,8 @@ def _messages(tables: Iterable[Rows]) -> Iterator[list[Rows]]:
     for table in tables:
         size = max(1, FLOATS_IN_A_PIECE // table.merged.shape[1])
         for start in range(0, table.numbers.size, size):
-            pieces.append(table._replace(numbers=table.numbers[start : start + size]))
+            part = slice(start, start + size)
+            pieces.append(table._replace(numbers=table.numbers[part], safe_scales=table.safe_scales[part]))
             if sum(piece.floats for piece in pieces) >= FLOATS_IN_A_MESSAGE:
                 yield pieces
                 pieces = []
@@ -102,7 +105,7 @@ def _collect(rows: Rows, sums: np.ndarray) -> None:
 
 
 def _apply(rows: Rows, sums: np.ndarray) -> None:
-    _settle_rows(rows.merged, rows.numbers, sums)
+    _settle_rows(rows.merged, rows.numbers, sums, rows.safe_scales)
     for copy in rows.copies:
         _copy_rows(rows.merged, rows.numbers, copy)
 

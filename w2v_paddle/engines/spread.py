@@ -10,12 +10,15 @@ from contextlib import ExitStack
 
 import numpy as np
 
+from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import Leg
-from w2v_paddle.engines.base import Copy, Job, Progress, Weights
+from w2v_paddle.engines.base import INPUTS, OUTPUTS, Copy, Job, Progress, Weights
+from w2v_paddle.engines.contention import curvature_bounds, loads_of_a_chunk
 from w2v_paddle.engines.merging import Merger, Rows, mark_changed
 from w2v_paddle.engines.turns import Turns
 from w2v_paddle.parallel import Crew
 
+SAMPLED_ROWS = 256
 SMALL_TABLE = 1 << 17  # floats; sending it whole is quicker than asking which rows have changed
 
 
@@ -27,8 +30,10 @@ class Spread:
     def __init__(self, job: Job, engines: Sequence[Copy]) -> None:
         self.job, self.engines, self.ranks = job, engines, job.ranks
         self.workers = sum(self.ranks.numbers(sum(engine.workers for engine in engines)))
+        self.copies = sum(self.ranks.numbers(len(engines)))
+        self.turns = Turns(loads_of_a_chunk(job), len(job.items) // CHUNK, self.copies, self.workers)
         self.crew = Crew(job.config.threads or 1)
-        self.merger, self.turns = Merger(self.crew, self.ranks), Turns.of(job, self.workers)
+        self.merger, self.bounds = Merger(self.crew, self.ranks), curvature_bounds(job)
         self.merged: Weights = {}
         self.totals = np.zeros(3)  # this rank's loss, examples and steps since the last pause
 
@@ -71,15 +76,35 @@ class Spread:
         self.ranks.add(changed)
         return np.flatnonzero(changed)
 
-    def _merge(self, due: dict[str, np.ndarray]) -> None:
+    def _curvatures(self, copies: dict[str, list[np.ndarray]]) -> dict[str, float]:
+        """Of the loss along a row of each table, for each unit of load. They grow with the other's rows."""
+        if not self.bounds:
+            return {}
+        samples = ([copy[:SAMPLED_ROWS] for copy in copies[other]] for other in (OUTPUTS, INPUTS))
+        squares = np.array([sum(np.vdot(rows, rows) / len(rows) for rows in sample) for sample in samples])
+        self.ranks.add(squares)
+        return {
+            name: self.bounds[name] * square / self.copies
+            for name, square in zip((INPUTS, OUTPUTS), squares, strict=True)
+        }
+
+    def _merge(self, due: dict[str, np.ndarray], share_of_rate: float) -> None:
         """Of a table that `due` lacks, every row that some copy has changed."""
         with ExitStack() as stack:
-            tables = []
+            copies, tables = {}, []
             for name, merged in self.merged.items():
-                rows = int(due[name][-1:].sum()) + 1 if name in due else len(merged)
-                copies = [_as_rows(stack.enter_context(each.editing(name, rows))) for each in self.engines]
-                numbers = due[name] if name in due else self._changed(merged, copies)
-                tables.append(Rows(merged, copies, numbers))
+                rows = 1 + int(due[name][-1:].max(initial=SAMPLED_ROWS)) if name in due else len(merged)
+                copies[name] = [
+                    _as_rows(stack.enter_context(each.editing(name, rows))) for each in self.engines
+                ]
+            curvatures = self._curvatures(copies)
+            for name, merged in self.merged.items():
+                numbers = due[name] if name in due else self._changed(merged, copies[name])
+                safe_scales = np.zeros(numbers.size, np.float32)
+                if name in curvatures:
+                    loads = share_of_rate * self.turns.loads[name][numbers]
+                    safe_scales[:] = 1 / np.maximum(1, curvatures[name] * loads)
+                tables.append(Rows(merged, copies[name], numbers, safe_scales))
             self.merger.merge(tables)
 
     def _pause(self) -> Progress:
@@ -90,7 +115,7 @@ class Spread:
     def train(self, leg: Leg, rates: np.ndarray, skip: int) -> Iterator[Progress]:
         self._deal(leg, rates)
         due = self.turns.due_after(leg)
-        self._merge(due)
+        self._merge(due, float(rates[0]) / self.job.lr)
         if not due:
             yield self._pause()
 

@@ -4,44 +4,34 @@ Copies that stay apart lose accuracy in a row as its load grows, and most rows b
 small part of what merging whole tables as often would.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 
-from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import Leg
-from w2v_paddle.engines.base import Job
-from w2v_paddle.engines.contention import loads_of_a_chunk
 
-MOST_LOAD = 150  # that all copies together put on a row between its merges
+MOST_LOAD = 150  # on a row of two copies between its merges; more copies bear less
 CHUNKS_A_WORKER = 512  # in a turn: enough work to hide the wait for a message
-TURNS_AN_EPOCH = 64  # at least, unless a worker would then have under ...
+TURNS_AN_EPOCH = 64  # at least, unless a worker would then have fewer chunks than ...
 LEAST_CHUNKS_A_WORKER = 32
-LEAST_TURNS, ROWS_A_TURN = 32, 2000  # a round is as long as merging all rows takes to pay off
+LEAST_TURNS, ROWS_A_TURN = 32, 2000  # in a round, which must outweigh the merge of all rows that ends it
 
 
-@dataclass(frozen=True)
 class Turns:
-    size: int  # in chunks
-    due: list[dict[str, np.ndarray]]  # [k]: each table's rows that are merged after every 2**k turns
-
-    @classmethod
-    def plan(cls, loads: dict[str, np.ndarray], chunks: int, workers: int) -> "Turns":
+    def __init__(self, loads: dict[str, np.ndarray], chunks: int, copies: int, workers: int) -> None:
         """`loads` are those of one chunk, and `chunks` make an epoch."""
-        size = int(
-            np.clip(chunks / TURNS_AN_EPOCH, LEAST_CHUNKS_A_WORKER * workers, CHUNKS_A_WORKER * workers)
-        )
-        in_a_round = min(max(LEAST_TURNS, max(map(len, loads.values())) / ROWS_A_TURN), chunks / size / 2)
-        periods = 2 ** np.arange(round(np.log2(max(in_a_round, 1))))
-        due = [
-            {name: np.flatnonzero(load * size * 2 * period > MOST_LOAD) for name, load in loads.items()}
-            for period in periods
-        ]
-        return cls(size, due)
+        least, most = LEAST_CHUNKS_A_WORKER * workers, CHUNKS_A_WORKER * workers
+        self.size = int(np.clip(chunks / TURNS_AN_EPOCH, least, most))  # in chunks
+        wanted = max(LEAST_TURNS, max(map(len, loads.values())) / ROWS_A_TURN)
+        levels = round(np.log2(np.clip(chunks / self.size / 2, 1, wanted)))
+        self.in_a_round = 2**levels
 
-    @classmethod
-    def of(cls, job: Job, workers: int) -> "Turns":
-        return cls.plan(loads_of_a_chunk(job), len(job.items) // CHUNK, workers)
+        self.loads: dict[str, np.ndarray] = {}  # on each row, from one of its merges to the next
+        self.due: list[dict[str, np.ndarray]] = [{} for _ in range(levels)]  # [k]: after every 2**k turns
+        for name, load in loads.items():
+            bearable_turns = MOST_LOAD / (copies - 1) / np.maximum(load * self.size, 1e-9)
+            level = np.clip(np.log2(bearable_turns), 0, levels).astype(int)
+            self.loads[name] = (load * self.size * 2.0**level).astype(np.float32)
+            for k, due in enumerate(self.due):
+                due[name] = np.flatnonzero(level <= k)
 
     def due_after(self, leg: Leg) -> dict[str, np.ndarray]:
         """No tables if a round ends. Turns count down to the epoch's end, which so ends a round too."""

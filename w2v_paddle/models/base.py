@@ -1,6 +1,8 @@
 """What every Layer here shares: tables with sparse gradients, and the way back from a run."""
 
 import os
+from pathlib import Path
+from types import SimpleNamespace
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,8 +12,8 @@ from paddle import Tensor, nn
 
 from w2v_paddle.config import Config, configure
 from w2v_paddle.errors import InputError
+from w2v_paddle.saved.runs import Contents, load_run
 from w2v_paddle.text.subwords import Bags
-from w2v_paddle.vectors import Vectors, load
 
 LAYERS: dict[str, type["WordModel"]] = {}  # by the `model` setting
 
@@ -45,15 +47,20 @@ class WordModel(nn.Layer):
         raise NotImplementedError
 
     @classmethod
-    def from_run(cls, run: Vectors | str | os.PathLike[str]) -> Any:
+    def from_run(cls, run: Contents | str | os.PathLike[str]) -> Any:
         """The Layer that a run trained, with all its weights."""
-        vectors = run if isinstance(run, Vectors) else load(run)
+        vectors = (
+            load_run(Path(run).expanduser(), SimpleNamespace) if isinstance(run, str | os.PathLike) else run
+        )
         trained = vectors.trained
         kind = LAYERS.get(trained.settings["model"]) if trained else None
         if trained and kind and issubclass(kind, cls):
             bags = vectors.subwords.bags(vectors.words) if vectors.subwords else None
             layer = kind.for_settings(
-                len(vectors), len(trained.weights["embedding.weight"]), configure(**trained.settings), bags
+                len(vectors.words),
+                len(trained.weights["embedding.weight"]),
+                configure(**trained.settings),
+                bags,
             )
             if layer.state_dict().keys() == trained.weights.keys():
                 layer.set_state_dict({name: np.array(weights) for name, weights in trained.weights.items()})

@@ -6,13 +6,14 @@ from typing import Any
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import replacing
+from w2v_paddle.saved.folders import numbered, read_json, saving, write_json
+from w2v_paddle.saved.runs import load_run, save_run
+from w2v_paddle.saved.tensor_file import read_tensors, write_tensors
 from w2v_paddle.tasks.head import Head
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.models import CategoryModel, DuplicateModel, Encoder, Model
 from w2v_paddle.tasks.output import MANIFEST
 from w2v_paddle.vectors import Vectors
-from w2v_paddle.vectors.run_folder import load_run, numbered, read_json, save_run, saving, write_json
-from w2v_paddle.vectors.tensor_file import read_tensors, write_tensors
 
 FORMAT, VERSION = "w2v_paddle model", 1
 REPORT, LEXICONS, HEAD, VECTORS = "report.json", "words.json", "head.safetensors", "vectors"
@@ -44,7 +45,7 @@ def save_model(model: Model, report: dict[str, Any], folder: Path) -> None:
 def _read(folder: Path, manifest: dict[str, Any]) -> Model:
     head, model = Head(manifest["head"], read_tensors(folder / HEAD)[0]), _MODELS[manifest["task"]]
     lexicons = (Lexicon(**each) for each in read_json(folder / LEXICONS))
-    encoder = Encoder(model.extract, load_run(folder / VECTORS), *lexicons)
+    encoder = Encoder(model.extract, load_run(folder / VECTORS, Vectors), *lexicons)
     facts = (manifest[name] for name in ("outputs", "threshold", "columns"))
     return model(encoder, head, *facts)
 

@@ -12,7 +12,7 @@ from typing import Any
 from w2v_paddle.console import note
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import replacing
-from w2v_paddle.vectors.run_folder import next_folder, saving
+from w2v_paddle.saved.folders import next_folder, saving
 
 MANIFEST = "model.json"
 _LIKE_A_FORMULA = re.compile(r"\s*[=+\-@]|[\t\r]")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -84,10 +84,6 @@ class Texts:
         counts = self.tokens().tocsc()  # there and back sorts long rows in half the time
         counts.sum_duplicates()
         return counts.tocsr()
-
-    def lists(self) -> list[list[str]]:
-        tokens = np.array(self.words, object)[self.ids].tolist()
-        return [tokens[start:stop] for start, stop in pairwise(self.starts.tolist())]
 
 
 def as_texts(texts: Iterable[Any]) -> list[str | list[Any]]:

@@ -11,10 +11,11 @@ from w2v_paddle.data.corpus import Corpus
 from w2v_paddle.engines.base import Weights
 from w2v_paddle.errors import InputError
 from w2v_paddle.ranks import Ranks
+from w2v_paddle.saved.folders import has_checkpoint, is_finished, runs_in
+from w2v_paddle.saved.runs import Trained, load_checkpoint
 from w2v_paddle.settings import convert
 from w2v_paddle.training.sharing import copy_from_first_rank
 from w2v_paddle.vectors import Vectors, load
-from w2v_paddle.vectors.run_folder import Trained, has_checkpoint, is_finished, load_checkpoint, runs_in
 
 FROZEN = "frozen"  # stored beside the optimiser's tensors
 _OF_THIS_COMMAND = {
@@ -93,7 +94,7 @@ def _last_save(output: Path) -> Path | None:
 
 
 def _open(run: Path) -> Resumed:
-    vectors, state, tensors = (load(run), {}, {}) if is_finished(run) else load_checkpoint(run)
+    vectors, state, tensors = (load(run), {}, {}) if is_finished(run) else load_checkpoint(run, Vectors)
     if not (trained := vectors.trained):
         raise InputError(f"{run} holds another tool's vectors. Use warm_start instead of resume.")
     history = list(trained.history)

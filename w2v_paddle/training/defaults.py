@@ -10,12 +10,6 @@ from w2v_paddle.data.sampling import WELL_COVERED, typical_count
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.engines.contention import BUSIEST_LOAD, output_loads, windows_at_once
 
-SGD_RATES = {  # for skip-gram and for CBOW
-    "negative": (0.05, 0.05),
-    "hierarchical": (0.025, 0.035),
-    "softmax": (0.05, 0.15),
-    "sampled_softmax": (0.02, 0.05),
-}
 ADAPTIVE_RATES = {"adam": 0.01, "adagrad": 0.2}
 GLOVE_RATE, GLOVE_BATCH = 0.1, 1024
 MOST_WINDOWS_IN_A_BATCH = 512  # a larger batch falls out of the cache, and is slower per example
@@ -28,14 +22,9 @@ def _epochs(corpus: Corpus, at_text8: int) -> int:
     return int(np.clip(round(epochs), 5, 100))
 
 
-def sgd_rate(config: Config) -> float:
-    skipgram, cbow = SGD_RATES[config.loss]
-    return (cbow if config.averages_inputs else skipgram) / (2 if config.model == "doc2vec" else 1)
-
-
 def _rate(config: Config, corpus: Corpus) -> float:
     """The rate is set for words that occur a few times. Where there are none, a lower one is more exact."""
-    rate = ADAPTIVE_RATES.get(config.optimizer) or sgd_rate(config)
+    rate = ADAPTIVE_RATES.get(config.optimizer) or config.usual_sgd_rate
     return rate / 2 if typical_count(corpus) >= 2 * WELL_COVERED else rate
 
 

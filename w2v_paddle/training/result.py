@@ -6,8 +6,8 @@ import numpy as np
 
 from w2v_paddle.config import Config
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
+from w2v_paddle.saved.runs import Trained
 from w2v_paddle.vectors import Vectors
-from w2v_paddle.vectors.run_folder import Trained
 from w2v_paddle.vectors.search import inverse_lengths, unit
 
 FINISHES = ("add_outputs", "subtract_mean", "unit_length")

@@ -15,10 +15,10 @@ from w2v_paddle.console import note, warn
 from w2v_paddle.data.corpus import Corpus, read_corpus
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import replacing
+from w2v_paddle.saved.folders import next_folder
 from w2v_paddle.settings import spell
 from w2v_paddle.training.trainer import train_configured
 from w2v_paddle.vectors.evaluation import TestSet, read_test_sets
-from w2v_paddle.vectors.run_folder import next_folder
 
 MOST_TRIALS = 1000
 _SAME_FOR_ALL = (*READING, "output", "evaluate")

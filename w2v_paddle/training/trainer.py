@@ -17,6 +17,8 @@ from w2v_paddle.engines.base import Engine, Job
 from w2v_paddle.engines.choice import choose_engine, make_engine
 from w2v_paddle.errors import InputError
 from w2v_paddle.ranks import Ranks
+from w2v_paddle.saved.folders import has_checkpoint, is_finished, new_run, runs_in
+from w2v_paddle.saved.runs import save_run
 from w2v_paddle.training import own_layer
 from w2v_paddle.training.checkpoints import Cursor, Resumed, open_resumed
 from w2v_paddle.training.jobs import make_job
@@ -28,7 +30,6 @@ from w2v_paddle.training.sharing import check_same_settings, for_this_rank
 from w2v_paddle.training.start import epochs_of, frozen_rows, open_warm_start, starting_weights
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.export import export_name
-from w2v_paddle.vectors.run_folder import has_checkpoint, is_finished, new_run, runs_in, save_run
 
 _NEED_OUTPUT = ("overwrite", "resume", "checkpoint_epochs", "checkpoint_minutes", "visualdl", "export")
 

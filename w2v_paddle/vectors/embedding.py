@@ -98,11 +98,12 @@ class Pooling:
     def pool(self, texts: Texts) -> np.ndarray:
         table, rows = word_table(self.vectors, texts.words)
         used = table.any(axis=1) & np.array([word not in self._left_out for word in texts.words], bool)
-        if self.method == "infer":
-            from w2v_paddle.training.inference import infer
+        if self.method == "infer" and (trained := self.vectors.trained):
+            from w2v_paddle.engines.fused.inference import infer
 
             texts = texts.where(used[texts.ids])
-            return np.where(texts.sizes[:, None] > 0, infer(self.vectors, texts.lists()), np.float32(0))
+            ids, starts = rows[texts.ids].astype(np.int32), texts.starts.astype(np.int64)
+            return infer(trained, self.vectors.tokenizer, ids, starts)
         weights = (used * self._weights(texts.words, rows)).astype(np.float32)
         if self.method == "sif":
             table -= (table * self._common_direction).sum(axis=1, keepdims=True) * self._common_direction

@@ -3,7 +3,8 @@
 import os
 from pathlib import Path
 
-from w2v_paddle.vectors.run_folder import CHECKPOINT, WEIGHTS, is_run, load_run
+from w2v_paddle.saved.folders import is_in_a_run
+from w2v_paddle.saved.runs import load_run
 from w2v_paddle.vectors.word_vectors import Vectors, check_positive
 
 
@@ -15,13 +16,11 @@ def load(source: str | os.PathLike[str], *, limit: int | None = None, encoding: 
     """
     check_positive(limit=limit)
     path = Path(source).expanduser()
-    if path.name in (WEIGHTS, CHECKPOINT) and is_run(path.parent):
-        path = path.parent
-    if not path.is_dir():
+    if not path.is_dir() and not is_in_a_run(path):
         from w2v_paddle.vectors.formats.reading import read_file
 
         return read_file(os.fspath(source), limit, encoding)
-    run = load_run(path)
+    run = load_run(path, Vectors)
     if limit is None or limit >= len(run):
         return run
     words, matrix = run.words[:limit], run.matrix[:limit]

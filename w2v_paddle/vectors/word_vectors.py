@@ -7,18 +7,17 @@ from difflib import get_close_matches
 from functools import cached_property
 from numbers import Integral
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import numpy as np
 
 from w2v_paddle.errors import InputError
+from w2v_paddle.saved.folders import new_run
+from w2v_paddle.saved.runs import Trained, save_run
 from w2v_paddle.text.subwords import Subwords
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.vectors.notebook import html_table
 from w2v_paddle.vectors.search import highest, inverse_lengths, nearest, unit
-
-if TYPE_CHECKING:
-    from w2v_paddle.vectors.run_folder import Trained
 
 Word = str | int
 Term = Word | np.ndarray
@@ -73,7 +72,7 @@ class Vectors:
         tokenizer: Tokenizer | None = None,
         subwords: Subwords | None = None,
         ngram_matrix: np.ndarray | None = None,
-        trained: "Trained | None" = None,
+        trained: Trained | None = None,
     ) -> None:
         self.words = list(map(str, words))
         self._matrix = np.asarray(matrix, np.float32).view()
@@ -281,8 +280,6 @@ class Vectors:
 
     def save(self, output: str | os.PathLike[str]) -> Path:
         """Add a run with everything in it to this folder, and return the run's path."""
-        from w2v_paddle.vectors.run_folder import new_run, save_run
-
         run = new_run(Path(output).expanduser())
         save_run(self, run)
         return run

@@ -109,7 +109,8 @@ class CpuWord2Vec(FusedWord2Vec):
     def after_leg(self) -> None:
         numbers = np.arange(self.hot)
         self.merger.merge(
-            Rows(self.tables[name], self._private_rows(name), numbers) for name in (INPUTS, OUTPUTS)
+            Rows(self.tables[name], self._private_rows(name), numbers, np.zeros(self.hot, np.float32))
+            for name in (INPUTS, OUTPUTS)
         )
 
     @contextmanager

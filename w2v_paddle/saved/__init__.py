@@ -1,0 +1,1 @@
+"""The project's own format: run folders, and what is in them."""

@@ -6,9 +6,11 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from textwrap import dedent
+
+from common import ROOT
 
 REPEATS, SECONDS_WORTH_REPEATING = 3, 2.5  # a quick program counts its best run
 # A child's peak memory starts from its parent's, so programs are measured through this.
@@ -43,7 +45,7 @@ class Script:
 
 @dataclass(frozen=True)
 class Case:
-    """Each program runs in an empty folder. There `judge` finds what it wrote, and `printed.txt`."""
+    """Each program runs in an empty folder. There `judge` finds its files, `printed.txt` and `notes.txt`."""
 
     feature: str
     input: str
@@ -65,7 +67,6 @@ class Measured:
     call: float | None
     megabytes: float
     accuracy: str
-    printed: str = field(repr=False)
 
 
 def _once(arguments, judge):
@@ -84,17 +85,22 @@ def _once(arguments, judge):
         calls = [float(line.split()[1]) for line in lines if line.startswith("timed ")]
         printed = "\n".join(line for line in lines if not line.startswith("timed "))
         Path(folder, "printed.txt").write_text(printed)
+        Path(folder, "notes.txt").write_text(done.stderr)
         whole, megabytes = map(float, last.split())
-        return Measured(whole, calls[0] if calls else None, megabytes, judge(Path(folder)), done.stderr)
+        return Measured(whole, calls[0] if calls else None, megabytes, judge(Path(folder)))
 
 
-def measure(program, judge=lambda folder: ""):
+def _kernels():
+    return set(ROOT.glob("w2v_paddle/**/*.nbc"))
+
+
+def measure(program, judge):
     """`program` is a Script, or a command with its arguments."""
-    arguments = program.arguments() if isinstance(program, Script) else program
+    arguments, compiled = program.arguments() if isinstance(program, Script) else program, _kernels()
     runs = [_once(arguments, judge)]
+    if _kernels() != compiled:  # only the first run after an install compiles
+        runs = [_once(arguments, judge)]
     while len(runs) < REPEATS and sum(run.whole for run in runs) < SECONDS_WORTH_REPEATING:
         runs.append(_once(arguments, lambda folder: ""))
     call = runs[0].call and min(run.call for run in runs)
-    return Measured(
-        min(run.whole for run in runs), call, runs[0].megabytes, runs[0].accuracy, runs[0].printed
-    )
+    return replace(runs[0], whole=min(run.whole for run in runs), call=call)

@@ -1,10 +1,8 @@
-"""What the benchmarks share: the real data, scores, timed commands and tables."""
+"""What the benchmarks share: the real data, scores and tables."""
 
 import bz2
 import os
-import subprocess
 import sys
-import tempfile
 import time
 from functools import cache
 from pathlib import Path
@@ -15,13 +13,6 @@ from w2v_paddle.vectors.evaluation import read_test_set
 
 ROOT = Path(__file__).parents[1]
 ANALOGY_WORDS = 30_000
-# A child's peak memory starts from its parent's, so commands are measured through this.
-SMALL_PARENT = """
-import resource, subprocess, sys, time
-began = time.perf_counter()
-subprocess.run(sys.argv[1:], check=True)
-print("", time.perf_counter() - began, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1000)
-"""
 
 
 def data(name):
@@ -54,33 +45,22 @@ def english_scores(vectors):
     }
 
 
-def timed(*command):
-    """Run a command with no cached corpus. Returns its seconds, its peak megabytes and what it printed."""
-    with tempfile.TemporaryDirectory() as cache_folder:
-        done = subprocess.run(
-            [sys.executable, "-c", SMALL_PARENT, *map(str, command)],
-            env=os.environ | {"W2V_CACHE": cache_folder},
-            capture_output=True,
-            text=True,
-        )
-    if done.returncode:
-        sys.exit(done.stderr)
-    return *map(float, done.stdout.split()[-2:]), done.stderr + done.stdout
-
-
 def seconds_of(work):
     began = time.perf_counter()
     result = work()
     return time.perf_counter() - began, result
 
 
+def markdown(rows):
+    lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)] if rows else []
+    return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)
+
+
 class Table:
-    """Markdown, a row at a time, so that a long benchmark shows what it has so far."""
+    """Prints a row at a time, so that a long benchmark shows what it has so far."""
 
     started = False
 
     def add(self, row):
-        lines = [row.values()] if self.started else [row, ["---"] * len(row), row.values()]
+        print(markdown([row]).splitlines()[-1] if self.started else markdown([row]), flush=True)
         self.started = True
-        for line in lines:
-            print("|", " | ".join(map(str, line)), "|", flush=True)

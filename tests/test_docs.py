@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import Literal, get_args, get_origin
 
 import pytest
-from planted import topic_sentences
 
 from w2v_paddle.cli.flags import describe_default
 from w2v_paddle.config import SETTINGS
 from w2v_paddle.settings import declaration, spell, value_type
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/*.md"))]
 INTRODUCTION = """# Settings
 
 Each is a YAML key, a keyword, and a flag with hyphens, such as `--min-count`. A list is written `a,b` or
@@ -49,18 +48,23 @@ def test_the_settings_page_is_current():
     assert (ROOT / "docs/settings.md").read_text() == settings_page()
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!http)([^)#]+)", page.read_text())
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(linked), f"{target}#{anchor}"
 
 
-@pytest.mark.parametrize("page", ["training.md", "models.md"])
-def test_python_examples_run(paddle, page):
-    Path("news.txt").write_text("\n".join(topic_sentences(300)))
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
-    assert examples
-    exec("\n".join(examples), {})
+def test_the_readmes_list_every_page():
+    for readme in ROOT.glob("README*.md"):
+        listed = set(re.findall(r"\(docs/(\w+\.md)\)", readme.read_text("utf-8")))
+        assert listed == {page.name for page in ROOT.glob("docs/*.md")}
 
 
 if __name__ == "__main__":

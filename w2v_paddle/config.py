@@ -143,7 +143,7 @@ class Config:
         engine=PADDLE,
         model=WINDOWED,
     )
-    seed: int = setting(1, "on one CPU thread, the same seed gives the same bytes", least=0, most=2**53)
+    seed: int = setting(1, "on one CPU thread, or with repeatable, it fixes every byte", least=0, most=2**53)
     repeatable: bool = setting(
         False, "the same bytes on several CPU threads too, with a copy of the tables for each", model=STEPPED
     )

@@ -19,6 +19,7 @@ from w2v_paddle.engines.turns import Turns
 from w2v_paddle.parallel import Crew
 
 SAMPLED_ROWS = 256
+GROWN = 1.0  # a squared norm
 SMALL_TABLE = 1 << 17  # floats; sending it whole is quicker than asking which rows have changed
 
 
@@ -26,16 +27,28 @@ def _as_rows(table: np.ndarray) -> np.ndarray:
     return table.reshape(len(table) if table.ndim else 1, -1)
 
 
+def _mean_square(table: np.ndarray) -> float:
+    """The mean squared norm of the first rows, which are the busiest."""
+    return float(np.square(table[:SAMPLED_ROWS]).sum(axis=1).mean())
+
+
 class Spread:
     def __init__(self, job: Job, engines: Sequence[Copy]) -> None:
         self.job, self.engines, self.ranks = job, engines, job.ranks
         self.workers = sum(self.ranks.numbers(sum(engine.workers for engine in engines)))
         self.copies = sum(self.ranks.numbers(len(engines)))
-        self.turns = Turns(loads_of_a_chunk(job), len(job.items) // CHUNK, self.copies, self.workers)
+        self.loads = loads_of_a_chunk(job)
+        self.turns, self.is_mid_round = self._plan(job.lr), False
         self.crew = Crew(job.config.threads or 1)
         self.merger, self.bounds = Merger(self.crew, self.ranks), curvature_bounds(job)
         self.merged: Weights = {}
         self.totals = np.zeros(3)  # this rank's loss, examples and steps since the last pause
+
+    def _plan(self, lr: float) -> Turns:
+        loads = {name: load * (lr / self.job.lr) for name, load in self.loads.items()}
+        config = self.job.config  # at skip-gram's loads, the others lose one or two points
+        sensitivity = 1 if (config.model, config.loss) == ("skipgram", "negative") else 5
+        return Turns(loads, len(self.job.items) // CHUNK, self.copies, self.workers, sensitivity)
 
     def _share_start(self, name: str, table: np.ndarray) -> tuple[str, np.ndarray]:
         """Rank 0's weights count, since a user's Layer starts at random."""
@@ -64,7 +77,6 @@ class Spread:
                     totals += pause[:3]
             return totals
 
-        # The chunks are shuffled. Giving each copy its own part of the corpus would lose two points.
         own = np.array_split(np.arange(leg.starts.size), self.ranks.count)[self.ranks.index]
         self.totals += sum(self.crew.map(work, self.engines, np.array_split(own, len(self.engines))))
 
@@ -77,18 +89,19 @@ class Spread:
         return np.flatnonzero(changed)
 
     def _curvatures(self, copies: dict[str, list[np.ndarray]]) -> dict[str, float]:
-        """Of the loss along a row of each table, for each unit of load. They grow with the other's rows."""
-        if not self.bounds:
+        """Of the loss along a row of each table, for each unit of load. They grow with the other's rows.
+
+        They serve only the start. Later the plain rule scores two points more, since it damps noise.
+        """
+        if not self.bounds or min(_mean_square(self.merged[name]) for name in self.bounds) > GROWN:
             return {}
-        samples = ([copy[:SAMPLED_ROWS] for copy in copies[other]] for other in (OUTPUTS, INPUTS))
-        squares = np.array([sum(np.vdot(rows, rows) / len(rows) for rows in sample) for sample in samples])
+        squares = np.array([sum(map(_mean_square, copies[other])) for other in (OUTPUTS, INPUTS)])
         self.ranks.add(squares)
         return {
-            name: self.bounds[name] * square / self.copies
-            for name, square in zip((INPUTS, OUTPUTS), squares, strict=True)
+            name: self.bounds[name] * squares[k] / self.copies for k, name in enumerate((INPUTS, OUTPUTS))
         }
 
-    def _merge(self, due: dict[str, np.ndarray], share_of_rate: float) -> None:
+    def _merge(self, due: dict[str, np.ndarray]) -> None:
         """Of a table that `due` lacks, every row that some copy has changed."""
         with ExitStack() as stack:
             copies, tables = {}, []
@@ -102,8 +115,7 @@ class Spread:
                 numbers = due[name] if name in due else self._changed(merged, copies[name])
                 safe_scales = np.zeros(numbers.size, np.float32)
                 if name in curvatures:
-                    loads = share_of_rate * self.turns.loads[name][numbers]
-                    safe_scales[:] = 1 / np.maximum(1, curvatures[name] * loads)
+                    safe_scales[:] = 1 / np.maximum(1, curvatures[name] * self.turns.loads[name][numbers])
                 tables.append(Rows(merged, copies[name], numbers, safe_scales))
             self.merger.merge(tables)
 
@@ -113,9 +125,12 @@ class Spread:
         return Progress(float(totals[0]), round(totals[1]), round(totals[2]), 1)
 
     def train(self, leg: Leg, rates: np.ndarray, skip: int) -> Iterator[Progress]:
+        if not self.is_mid_round:
+            self.turns = self._plan(float(rates[0]))
         self._deal(leg, rates)
         due = self.turns.due_after(leg)
-        self._merge(due, float(rates[0]) / self.job.lr)
+        self._merge(due)
+        self.is_mid_round = bool(due)
         if not due:
             yield self._pause()
 

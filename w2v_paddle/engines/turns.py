@@ -9,6 +9,7 @@ import numpy as np
 from w2v_paddle.data.order import Leg
 
 MOST_LOAD = 150  # on a row of two copies between its merges; more copies bear less
+CHUNKS_OF_TEXT8 = 65_000  # a larger corpus has as many merges an epoch, since its rows have time to settle
 CHUNKS_A_WORKER = 512  # in a turn: enough work to hide the wait for a message
 TURNS_AN_EPOCH = 64  # at least, unless a worker would then have fewer chunks than ...
 LEAST_CHUNKS_A_WORKER = 32
@@ -16,8 +17,10 @@ LEAST_TURNS, ROWS_A_TURN = 32, 2000  # in a round, which must outweigh the merge
 
 
 class Turns:
-    def __init__(self, loads: dict[str, np.ndarray], chunks: int, copies: int, workers: int) -> None:
-        """`loads` are those of one chunk, and `chunks` make an epoch."""
+    def __init__(
+        self, loads: dict[str, np.ndarray], chunks: int, copies: int, workers: int, sensitivity: float = 1
+    ) -> None:
+        """For one round. `loads` are those of one chunk at the present rate, and `chunks` make an epoch."""
         least, most = LEAST_CHUNKS_A_WORKER * workers, CHUNKS_A_WORKER * workers
         self.size = int(np.clip(chunks / TURNS_AN_EPOCH, least, most))  # in chunks
         wanted = max(LEAST_TURNS, max(map(len, loads.values())) / ROWS_A_TURN)
@@ -26,8 +29,9 @@ class Turns:
 
         self.loads: dict[str, np.ndarray] = {}  # on each row, from one of its merges to the next
         self.due: list[dict[str, np.ndarray]] = [{} for _ in range(levels)]  # [k]: after every 2**k turns
+        bearable = MOST_LOAD * max(1, chunks / CHUNKS_OF_TEXT8) / (copies - 1) / sensitivity
         for name, load in loads.items():
-            bearable_turns = MOST_LOAD / (copies - 1) / np.maximum(load * self.size, 1e-9)
+            bearable_turns = bearable / np.maximum(load * self.size, 1e-9)
             level = np.clip(np.log2(bearable_turns), 0, levels).astype(int)
             self.loads[name] = (load * self.size * 2.0**level).astype(np.float32)
             for k, due in enumerate(self.due):

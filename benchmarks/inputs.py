@@ -38,6 +38,11 @@ def small_txt(path):
 
 
 @Input
+def two_megabytes_txt(path):
+    path.write_bytes(in_lines(wiki17m()[-2_000_000:]))
+
+
+@Input
 def wiki3m_txt(path):
     path.write_bytes(in_lines(wiki17m()[-20_000_000:]))
 

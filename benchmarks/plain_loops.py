@@ -6,12 +6,12 @@ from pathlib import Path
 import numpy as np
 
 
-def read(path, sample=1e-4, max_tokens=None):
+def read(path, sample=1e-4):
     """The words, and the ids that subsampling keeps."""
     tokens = Path(path).read_text().split()
     words, counts = zip(*(pair for pair in Counter(tokens).most_common() if pair[1] >= 5), strict=True)
     index = {word: number for number, word in enumerate(words)}
-    ids = np.array([index[token] for token in tokens if token in index])[:max_tokens]
+    ids = np.array([index[token] for token in tokens if token in index])
     ratio = sample * sum(counts) / np.array(counts)
     kept = np.random.default_rng(0).random(ids.size) < (np.sqrt(ratio) + ratio)[ids]
     return list(words), np.array(counts), ids[kept]
@@ -35,13 +35,13 @@ def svd(path, window=5):
     return words, randomized_svd(pairs.tocsr(), 100, random_state=0)[0]
 
 
-def paddle_loop(path, loss, batch_size, epochs, max_tokens=None, window=5):
-    """Skip-gram on shuffled pairs, or CBOW for the exact softmax, with sparse tables and lazy Adam."""
+def paddle_loop(path, loss, optimizer, batch_size, epochs, window=5):
+    """Skip-gram on shuffled pairs, or CBOW for the exact softmax, with sparse tables."""
     import paddle
     import paddle.nn.functional as F
     from paddle import nn
 
-    words, counts, ids = read(path, max_tokens=max_tokens)
+    words, counts, ids = read(path)
     random, noise_words = (
         np.random.default_rng(0),
         np.repeat(np.arange(len(words)), (counts**0.6).astype(int)),
@@ -50,7 +50,12 @@ def paddle_loop(path, loss, batch_size, epochs, max_tokens=None, window=5):
     inputs = nn.Embedding(len(words), 100, sparse=True, weight_attr=start)
     outputs = nn.Embedding(len(words), 100, sparse=loss != "softmax", weight_attr=start)
     outputs = nn.HSigmoidLoss(100, len(words)) if loss == "hierarchical" else outputs
-    adam = paddle.optimizer.Adam(0.01, parameters=inputs.parameters() + outputs.parameters(), lazy_mode=True)
+    parameters = inputs.parameters() + outputs.parameters()
+    if optimizer == "sgd":  # the same step for an example as ours
+        rate = {"negative": 0.05 * 6, "hierarchical": 0.025}[loss] * batch_size
+        stepper = paddle.optimizer.SGD(rate, parameters=parameters)
+    else:
+        stepper = paddle.optimizer.Adam(0.01, parameters=parameters, lazy_mode=True)
     offsets = np.delete(np.arange(-window, window + 1), window)
     spans = np.lib.stride_tricks.sliding_window_view(ids, 2 * window + 1)
     contexts, centres = spans[:, offsets + window], spans[:, window]
@@ -82,8 +87,8 @@ def paddle_loop(path, loss, batch_size, epochs, max_tokens=None, window=5):
         context, centre = examples()
         for batch in np.array_split(random.permutation(centre.size), max(1, centre.size // batch_size)):
             loss_of(inputs(paddle.to_tensor(context[batch])), paddle.to_tensor(centre[batch])).backward()
-            adam.step()
-            adam.clear_grad(set_to_zero=False)
+            stepper.step()
+            stepper.clear_grad(set_to_zero=False)
     return words, inputs.weight.numpy()
 
 

@@ -16,6 +16,7 @@ from w2v_paddle.vectors.search import unit
 
 INPUTS = {
     "100 KB": inputs.small_txt,
+    "2 MB": inputs.two_megabytes_txt,
     "wiki17m": inputs.wiki17m_txt,
     "20 MB": inputs.wiki3m_txt,
     "raw prose": inputs.prose_txt,
@@ -41,12 +42,12 @@ MODELS = {  # our settings, and gensim's class and settings
     "subwords": ({"subwords": True}, "FastText", {"sg": 1, "alpha": 0.05}),
 }
 IN_GENSIM = {"dim": "vector_size", "negatives": "negative"}
-PADDLE_RECIPES = {  # our settings, and the plain loop's loss and batch size
-    "SGD": ({}, "negative", 1024),
-    "Adam": ({"optimizer": "adam"}, "negative", 1024),
-    "hierarchical": ({"loss": "hierarchical"}, "hierarchical", 4096),
-    "sampled softmax": ({"loss": "sampled_softmax"}, "sampled_softmax", 2048),
-    "CBOW, softmax": ({"loss": "softmax", "model": "cbow", "optimizer": "adam"}, "softmax", 512),
+PADDLE_RECIPES = {  # our settings, and the plain loop's loss, optimiser and batch size
+    "SGD": ({}, "negative", "sgd", 1024),
+    "Adam": ({"optimizer": "adam"}, "negative", "adam", 1024),
+    "hierarchical": ({"loss": "hierarchical"}, "hierarchical", "sgd", 256),
+    "sampled softmax": ({"loss": "sampled_softmax"}, "sampled_softmax", "adam", 2048),
+    "CBOW, softmax": ({"loss": "softmax", "model": "cbow", "optimizer": "adam"}, "softmax", "adam", 512),
 }
 TRAINING_ARTICLES = 7769
 
@@ -64,6 +65,11 @@ english = partial(scores, "questions-words.txt", "wordsim353.tsv")
 chinese = partial(scores, "zh_analogies.txt", "zh_wordsim240.txt")
 
 
+def vocabulary(folder):
+    """100 KB has too few words to score."""
+    return f"{len(vectors_in(folder)):,} words"
+
+
 def ours(feature, input, settings, peer, peer_program):
     settings = settings | {"device": "cpu"}
     flags = [part for name, value in settings.items() for part in (f"--{name.replace('_', '-')}", value)]
@@ -75,7 +81,7 @@ def ours(feature, input, settings, peer, peer_program):
         Script("from w2v_paddle import train", f"v = train({str(corpus)!r}, **{settings})", "v.save('out')"),
         peer,
         peer_program,
-        chinese if input == "Chinese" else english,
+        {"Chinese": chinese, "100 KB": vocabulary}.get(input, english),
         (corpus,),
     )
 
@@ -145,23 +151,18 @@ def over_time():
         yield replace(best, python=None)
 
 
+def with_paddle(case):
+    return replace(case, python=replace(case.python, before=f"import paddle\n{case.python.before}"))
+
+
 def paddle_engine():
-    for name, (settings, loss, batch_size) in PADDLE_RECIPES.items():
-        for input, epochs, tokens in (
-            ("100 KB", 5, None),
-            ("wiki17m", 1, 30_000 if loss == "softmax" else 600_000),
-        ):
-            call = f"paddle_loop({str(INPUTS[input])!r}, {loss!r}, {batch_size}, {epochs}, {tokens})"
+    for name, (settings, *loop) in PADDLE_RECIPES.items():
+        for input, epochs in (("100 KB", 5), ("2 MB", 1 if "softmax" in loop else 2)):
+            peer = plain(f"paddle_loop({str(INPUTS[input])!r}, *{loop}, {epochs})")
             own = settings | {"engine": "paddle", "epochs": epochs, "sample": 1e-4}
-            case = ours(
-                f"paddle engine, {name}",
-                input,
-                own | ({"max_tokens": tokens} if tokens else {}),
-                "Paddle loop",
-                plain(call),
-            )
-            python = replace(case.python, before=f"import paddle\n{case.python.before}")
-            yield replace(case, input=f"{input}, first {tokens:,} tokens" if tokens else input, python=python)
+            yield with_paddle(ours(f"paddle engine, {name}", input, own, "Paddle loop", peer))
+    own, peer = {"engine": "paddle", "epochs": 1}, beside_gensim("skip-gram", "wiki17m", 1).peer_program
+    yield replace(ours("paddle engine, SGD", "wiki17m", own, "gensim", peer), python=None)
 
 
 def words_found(folder):

@@ -1,4 +1,5 @@
 import os
+import re
 import signal
 import subprocess
 import sys
@@ -10,7 +11,7 @@ import pytest
 from reading import counts, read, sentences
 
 from w2v_paddle import InputError
-from w2v_paddle.data import chunks, counting, store
+from w2v_paddle.data import chunks, counting, spacing, store
 from w2v_paddle.files import cache_folder
 
 
@@ -213,3 +214,12 @@ def test_ctrl_c_ends_a_read_of_standard_input():
         process.send_signal(signal.SIGINT)
         assert (process.communicate(timeout=60)[1], process.returncode) == (b"", 130)
     assert list(cache_folder("ids").iterdir()) == []
+
+
+@pytest.mark.parametrize("tokenizer", ["words", "characters"])
+def test_processes_cut_chinese_as_threads_do(monkeypatch, tokenizer):
+    lines = [f"第{number}天，我们在北京学习中文 and Größe 'quoted'" for number in range(300)]
+    alone = read(lines, threads=1, tokenizer=tokenizer)
+    monkeypatch.setattr(spacing, "WORTH_PROCESSES", 0)
+    monkeypatch.setattr(spacing, "_PART", re.compile(spacing._PART.pattern.replace("200000", "50"), re.S))
+    assert read(lines, threads=2, tokenizer=tokenizer).fingerprint == alone.fingerprint

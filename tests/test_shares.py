@@ -43,9 +43,9 @@ def read_on(monkeypatch):
     def read(count, config):
         slots, barrier, cut, here = [b""] * count, threading.Barrier(count), [0] * count, threading.local()
 
-        def encode_text(text, tokenizer, encode_text=cutting.encode_text):
+        def encode_text(text, *others, encode_text=cutting.encode_text):
             cut[here.index] += len(text)
-            return encode_text(text, tokenizer)
+            return encode_text(text, *others)
 
         def rank(index):
             here.index = index

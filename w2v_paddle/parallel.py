@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from typing import Any, TypeVar
 
@@ -55,7 +55,7 @@ def map_ahead(
     items: Iterable[Item],
     workers: int,
     start_pool: Callable[[int], Executor] = ThreadPoolExecutor,
-) -> Iterator[Result]:
+) -> Generator[Result, None, None]:
     """Like `Executor.map`, but only a few items ahead, which bounds memory and the wait after Ctrl-C."""
     if workers == 1:
         yield from map(work, items)

@@ -1,6 +1,7 @@
 """The first pass: choose the tokenizer, cut what the reader yields, and spill it."""
 
 from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from itertools import groupby, islice
 from typing import Any
@@ -10,6 +11,7 @@ from w2v_paddle.console import progress
 from w2v_paddle.data.chunks import chunks, too_long
 from w2v_paddle.data.reader import Item
 from w2v_paddle.data.shares import Place, Stretch, with_other_ranks
+from w2v_paddle.data.spacing import Spacer
 from w2v_paddle.data.spill import Entry, Spill, Tally
 from w2v_paddle.errors import InputError
 from w2v_paddle.parallel import map_ahead
@@ -77,13 +79,17 @@ def spill_stretches(
 
     def encode(work: tuple[Place, Item]) -> tuple[Place, Entry]:
         place, batch = work
-        block = encode_text(batch, tokenizer) if isinstance(batch, str) else encode_tokens(batch, tokenizer)
+        block = (
+            encode_text(batch, tokenizer, spacer)
+            if isinstance(batch, str)
+            else encode_tokens(batch, tokenizer)
+        )
         return place, spill.write_block(block)
 
-    # A user's function need not be safe in threads.
-    blocks = map_ahead(encode, batches(), 1 if tokenizer.function else workers)
-    entries, pieces = {}, 0
-    with progress("Reading", None, "tokens") as advance:
+    workers = 1 if tokenizer.function else workers  # a user's function need not be safe in threads
+    entries, pieces, spacer = {}, 0, Spacer(tokenizer, workers)
+    blocks = map_ahead(encode, batches(), workers)
+    with closing(spacer), closing(blocks), progress("Reading", None, "tokens") as advance:
         for place, entry in with_other_ranks(blocks, spill, ranks) if ranks.count > 1 else blocks:
             entries[place] = entry
             yield spill.tally(entry)

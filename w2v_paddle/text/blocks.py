@@ -5,7 +5,7 @@ full rules then see each distinct piece once, and only those pieces that they co
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import count
@@ -68,10 +68,10 @@ def _blank(words: pa.Array, where: np.ndarray) -> pa.Array:
     return pc.if_else(to_arrow(where), _NOTHING, words)
 
 
-def _recut(block: Block, tokenizer: Tokenizer, pieces: np.ndarray) -> Block:
+def _recut(block: Block, space_out: Callable[[str], str], pieces: np.ndarray) -> Block:
     """Put the tokenizer's own result, of any number of tokens, in the place of each marked piece."""
     text = b"\n".join([*block.words.filter(to_arrow(pieces)).to_pylist(), b""])
-    spaced = tokenizer.space_out(text.decode(errors="surrogatepass"))
+    spaced = space_out(text.decode(errors="surrogatepass"))
     inner = _split(spaced.encode(errors="surrogatepass"), _byte_table(" ", False))
     inner_ids = inner.compact_ids()
     ends = np.flatnonzero(~inner.is_token()[inner_ids])
@@ -123,7 +123,7 @@ def encode_tokens(tokens: Sequence[Hashable], tokenizer: Tokenizer) -> Block:
     return _finish(Block(strings(_spell(token, tokenizer) for token in index), ids), tokenizer)
 
 
-def encode_text(text: str, tokenizer: Tokenizer) -> Block:
+def encode_text(text: str, tokenizer: Tokenizer, space_out: Callable[[str], str] | None = None) -> Block:
     """A block of the tokens in any number of lines, with LINE_END for each line break."""
     if tokenizer.kind in ("delimiter", "callable"):
         tokens: list[Hashable] = []
@@ -132,12 +132,13 @@ def encode_text(text: str, tokenizer: Tokenizer) -> Block:
             tokens.append(LINE_END)
         return encode_tokens(tokens[:-1], tokenizer)
 
+    space_out = space_out or tokenizer.space_out
     block = _split(
         text.encode(errors="surrogatepass"), _byte_table(tokenizer.separators, tokenizer.lowercase)
     )
     if tokenizer.kind == "characters":
-        block = _recut(block, tokenizer, block.is_token())
+        block = _recut(block, space_out, block.is_token())
     elif (tokenizer.kind == "words" or tokenizer.lowercase) and (not text.isascii() or "'" in text):
         unusual = to_numpy(pc.match_substring_regex(block.words, r"[\x80-\xfd]|^'|'$|''"))
-        block = _recut(block, tokenizer, unusual) if unusual.any() else block
+        block = _recut(block, space_out, unusual) if unusual.any() else block
     return _finish(block, tokenizer)

@@ -17,6 +17,11 @@ _HAN = regex.compile(r"(\p{Han}+)")
 _CHARACTER = regex.compile(r"(?=[^\s\ufeff])\X|\n")
 
 
+def _replace(pattern: regex.Pattern[str], new: str, text: str) -> str:
+    """With the GIL held: freeing it at every match makes threads far slower."""
+    return pattern.sub(new, text, concurrent=False)
+
+
 def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
     """A line at a time, since a line that is normal already is passed over far more quickly."""
     return "\n".join(map(partial(unicodedata.normalize, form), text.split("\n")))
@@ -24,7 +29,7 @@ def _normalized(form: Literal["NFC", "NFKC"], text: str) -> str:
 
 def normal_form(text: str, lowercase: bool) -> str:
     """One spelling for what readers take as the same: ligatures, full-width forms, curly apostrophes."""
-    text = _normalized("NFKC", _INVISIBLE.sub("", _APOSTROPHES.sub("'", text)))
+    text = _normalized("NFKC", _replace(_INVISIBLE, "", _replace(_APOSTROPHES, "'", text)))
     if not lowercase:
         return text
     # Turkish İ lower-cases to an i with a second dot.
@@ -32,7 +37,7 @@ def normal_form(text: str, lowercase: bool) -> str:
 
 
 def _space_han(text: str) -> str:
-    runs = _HAN.split(text)
+    runs = _HAN.split(text, concurrent=False)
     if len(runs) > 1:
         from rjieba import cut
 
@@ -43,9 +48,9 @@ def _space_han(text: str) -> str:
 def space_words(text: str, lowercase: bool) -> str:
     """The text with spaces in place of all that is neither a word, an apostrophe nor a line's end."""
     # Symbols go first, or ™ would turn into letters; and again after, since ½ turns into 1⁄2.
-    text = normal_form(_NOT_OF_A_WORD.sub(" ", text), lowercase)
-    text = _KANA.sub(r" \g<0> ", _NOT_OF_A_WORD.sub(" ", text))
-    return _LOOSE_MARKS.sub("", _space_han(text))
+    text = normal_form(_replace(_NOT_OF_A_WORD, " ", text), lowercase)
+    text = _replace(_KANA, r" \g<0> ", _replace(_NOT_OF_A_WORD, " ", text))
+    return _replace(_LOOSE_MARKS, "", _space_han(text))
 
 
 def space_characters(text: str) -> str:

@@ -59,7 +59,7 @@ def test_busier_rows_are_merged_more_often_and_an_epoch_ends_with_all(chunks):
         due = turns.due_after(leg)
         merges[due.get("table", slice(None))] += 1
     assert not due and (np.diff(merges) <= 0).all() and merges[-1] <= 4
-    assert merges[0] >= min(chunks // turns.size, 32)
+    assert merges[0] >= min(chunks // turns.size, 16)
 
 
 def test_of_a_large_vocabulary_only_the_changed_rows_are_sent():

@@ -47,8 +47,8 @@ class Spread:
     def _plan(self, lr: float) -> Turns:
         loads = {name: load * (lr / self.job.lr) for name, load in self.loads.items()}
         config = self.job.config  # at skip-gram's loads, the others lose one or two points
-        sensitivity = 1 if (config.model, config.loss) == ("skipgram", "negative") else 5
-        return Turns(loads, len(self.job.items) // CHUNK, self.copies, self.workers, sensitivity)
+        sensitivity = 1 if (config.model, config.loss) == ("skipgram", "negative") else 10
+        return Turns(loads, -(-len(self.job.items) // CHUNK), self.copies, self.workers, sensitivity)
 
     def _share_start(self, name: str, table: np.ndarray) -> tuple[str, np.ndarray]:
         """Rank 0's weights count, since a user's Layer starts at random."""

@@ -4,16 +4,18 @@ Copies that stay apart lose accuracy in a row as its load grows, and most rows b
 small part of what merging whole tables as often would.
 """
 
+import math
+
 import numpy as np
 
 from w2v_paddle.data.order import Leg
 
-MOST_LOAD = 150  # on a row of two copies between its merges; more copies bear less
-CHUNKS_OF_TEXT8 = 65_000  # a larger corpus has as many merges an epoch, since its rows have time to settle
-CHUNKS_A_WORKER = 512  # in a turn: enough work to hide the wait for a message
-TURNS_AN_EPOCH = 64  # at least, unless a worker would then have fewer chunks than ...
-LEAST_CHUNKS_A_WORKER = 32
-LEAST_TURNS, ROWS_A_TURN = 32, 2000  # in a round, which must outweigh the merge of all rows that ends it
+# What two copies of skip-gram can bear. More copies, and other models, are merged more often.
+MOST_LOAD = 300  # on a row between its merges
+TURNS_AN_EPOCH, MOST_TURNS_AN_EPOCH = 16, 64
+CHUNKS_OF_TEXT8 = 65_000  # a larger corpus needs no more merges an epoch, since its rows have time to settle
+CHUNKS_A_WORKER = 32, 2048  # in a turn, least and most; the most hides the wait for a message
+LEAST_TURNS, ROWS_A_TURN = 16, 4000  # in a round, which must outweigh the merge of all rows that ends it
 
 
 class Turns:
@@ -21,15 +23,16 @@ class Turns:
         self, loads: dict[str, np.ndarray], chunks: int, copies: int, workers: int, sensitivity: float = 1
     ) -> None:
         """For one round. `loads` are those of one chunk at the present rate, and `chunks` make an epoch."""
-        least, most = LEAST_CHUNKS_A_WORKER * workers, CHUNKS_A_WORKER * workers
-        self.size = int(np.clip(chunks / TURNS_AN_EPOCH, least, most))  # in chunks
+        strain = (copies - 1) * sensitivity
+        size = chunks / min(TURNS_AN_EPOCH * strain, MOST_TURNS_AN_EPOCH)
+        self.size = math.ceil(np.clip(size, *np.multiply(CHUNKS_A_WORKER, workers)))  # in chunks
         wanted = max(LEAST_TURNS, max(map(len, loads.values())) / ROWS_A_TURN)
-        levels = round(np.log2(np.clip(chunks / self.size / 2, 1, wanted)))
+        levels = math.ceil(np.log2(np.clip(chunks / self.size, 1, wanted)))
         self.in_a_round = 2**levels
 
         self.loads: dict[str, np.ndarray] = {}  # on each row, from one of its merges to the next
         self.due: list[dict[str, np.ndarray]] = [{} for _ in range(levels)]  # [k]: after every 2**k turns
-        bearable = MOST_LOAD * max(1, chunks / CHUNKS_OF_TEXT8) / (copies - 1) / sensitivity
+        bearable = MOST_LOAD * max(1, chunks / CHUNKS_OF_TEXT8) / strain
         for name, load in loads.items():
             bearable_turns = bearable / np.maximum(load * self.size, 1e-9)
             level = np.clip(np.log2(bearable_turns), 0, levels).astype(int)

@@ -10,6 +10,7 @@ import re
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import inputs
@@ -61,6 +62,14 @@ def measure(counts):
         )
 
 
+def ceiling():
+    """What two cores give when nothing is merged."""
+    alone = run(1, 1)[2]
+    with ThreadPoolExecutor(2) as pool:
+        slower = max(seconds for _, _, seconds, _ in pool.map(run, (1, 1), (1, 1)))
+    print(f"Two separate jobs at once reach {2 * alone / slower:.2f} times one.")
+
+
 def calculate(nodes):
     """Zipf's law, the default window and negatives, and a ring, in which a rank sends each sum twice."""
     counts = 1 / np.arange(1, WORDS + 1)
@@ -87,6 +96,7 @@ def calculate(nodes):
 if __name__ == "__main__":
     if counts := [int(count) for count in sys.argv[1:] or (1, 2, 4, 8) if int(count)]:
         measure(counts)
+        ceiling()
     table = Table()
     for nodes in (8, 32):
         table.add(calculate(nodes))

@@ -38,17 +38,6 @@ def loads_of_a_chunk(job: Job) -> dict[str, np.ndarray]:
     return {INPUTS: windows * input_loads(job), OUTPUTS: outputs, BIASES: outputs}
 
 
-def curvature_bounds(job: Job) -> dict[str, float]:
-    """Steps on a row cannot overshoot while this, its load and the other table's squared norms make under 1.
-
-    The bound is known for SGD on yes-or-no outputs, whose slope is a quarter at most.
-    """
-    config = job.config
-    if config.model == "glove" or config.optimizer != "sgd" or "softmax" in config.loss or job.layer:
-        return {}
-    return {INPUTS: 0.25 * job.stream.output_shares.sum() / 2, OUTPUTS: 0.25}
-
-
 def windows_at_once(stream: Stream, lr: float) -> float:
     """The limit that the typical row sets: half of all steps go to rows that are less busy."""
     loads = np.sort(output_loads(stream, lr))

@@ -12,24 +12,18 @@ import numpy as np
 
 from w2v_paddle.data import CHUNK
 from w2v_paddle.data.order import Leg
-from w2v_paddle.engines.base import INPUTS, OUTPUTS, Copy, Job, Progress, Weights
-from w2v_paddle.engines.contention import curvature_bounds, loads_of_a_chunk
+from w2v_paddle.engines.base import Copy, Job, Progress, Weights
+from w2v_paddle.engines.contention import loads_of_a_chunk
 from w2v_paddle.engines.merging import Merger, Rows, mark_changed
+from w2v_paddle.engines.safe_scales import SAMPLED_ROWS, curvatures, safe_scales
 from w2v_paddle.engines.turns import Turns
 from w2v_paddle.parallel import Crew
 
-SAMPLED_ROWS = 256
-GROWN = 1.0  # a squared norm
 SMALL_TABLE = 1 << 17  # floats; sending it whole is quicker than asking which rows have changed
 
 
 def _as_rows(table: np.ndarray) -> np.ndarray:
     return table.reshape(len(table) if table.ndim else 1, -1)
-
-
-def _mean_square(table: np.ndarray) -> float:
-    """The mean squared norm of the first rows, which are the busiest."""
-    return float(np.square(table[:SAMPLED_ROWS]).sum(axis=1).mean())
 
 
 class Spread:
@@ -40,7 +34,7 @@ class Spread:
         self.loads = loads_of_a_chunk(job)
         self.turns, self.is_mid_round = self._plan(job.lr), False
         self.crew = Crew(job.config.threads or 1)
-        self.merger, self.bounds = Merger(self.crew, self.ranks), curvature_bounds(job)
+        self.merger = Merger(self.crew, self.ranks)
         self.merged: Weights = {}
         self.totals = np.zeros(3)  # this rank's loss, examples and steps since the last pause
 
@@ -88,19 +82,6 @@ class Spread:
         self.ranks.add(changed)
         return np.flatnonzero(changed)
 
-    def _curvatures(self, copies: dict[str, list[np.ndarray]]) -> dict[str, float]:
-        """Of the loss along a row of each table, for each unit of load. They grow with the other's rows.
-
-        They serve only the start. Later the plain rule scores two points more, since it damps noise.
-        """
-        if not self.bounds or min(_mean_square(self.merged[name]) for name in self.bounds) > GROWN:
-            return {}
-        squares = np.array([sum(map(_mean_square, copies[other])) for other in (OUTPUTS, INPUTS)])
-        self.ranks.add(squares)
-        return {
-            name: self.bounds[name] * squares[k] / self.copies for k, name in enumerate((INPUTS, OUTPUTS))
-        }
-
     def _merge(self, due: dict[str, np.ndarray]) -> None:
         """Of a table that `due` lacks, every row that some copy has changed."""
         with ExitStack() as stack:
@@ -110,13 +91,13 @@ class Spread:
                 copies[name] = [
                     _as_rows(stack.enter_context(each.editing(name, rows))) for each in self.engines
                 ]
-            curvatures = self._curvatures(copies)
+            known = curvatures(self.job, self.merged, copies)
             for name, merged in self.merged.items():
                 numbers = due[name] if name in due else self._changed(merged, copies[name])
-                safe_scales = np.zeros(numbers.size, np.float32)
-                if name in curvatures:
-                    safe_scales[:] = 1 / np.maximum(1, curvatures[name] * self.turns.loads[name][numbers])
-                tables.append(Rows(merged, copies[name], numbers, safe_scales))
+                safe = np.zeros(numbers.size, np.float32)
+                if name in known:
+                    safe = safe_scales(known[name], self.turns.loads[name][numbers])
+                tables.append(Rows(merged, copies[name], numbers, safe))
             self.merger.merge(tables)
 
     def _pause(self) -> Progress:

@@ -8,7 +8,8 @@ import math
 
 import numpy as np
 
-from w2v_paddle.data.order import Leg
+from w2v_paddle.data import CHUNK
+from w2v_paddle.data.order import SHARD, Leg
 
 # What two copies of skip-gram can bear. More copies, and other models, are merged more often.
 MOST_LOAD = 300  # on a row between its merges
@@ -25,7 +26,8 @@ class Turns:
         """For one round. `loads` are those of one chunk at the present rate, and `chunks` make an epoch."""
         strain = (copies - 1) * sensitivity
         size = chunks / min(TURNS_AN_EPOCH * strain, MOST_TURNS_AN_EPOCH)
-        self.size = math.ceil(np.clip(size, *np.multiply(CHUNKS_A_WORKER, workers)))  # in chunks
+        size = np.clip(size, *np.multiply(CHUNKS_A_WORKER, workers))
+        self.size = min(math.ceil(size), SHARD // CHUNK)  # in chunks; a leg stays within a shard
         wanted = max(LEAST_TURNS, max(map(len, loads.values())) / ROWS_A_TURN)
         levels = math.ceil(np.log2(np.clip(chunks / self.size, 1, wanted)))
         self.in_a_round = 2**levels

@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.text.subwords import hash_ngrams
 from w2v_paddle.text.texts import Texts
@@ -72,7 +71,6 @@ class Alignment:
         """A word matches the others too, by the cosine of their rows."""
         return self._improved(lambda a, b: table.take(a, axis=0) @ table.take(b, axis=0).swapaxes(1, 2))
 
-    @on_one_thread
     def _improved(self, compare: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Alignment":
         best, ids = np.zeros_like(self.matches), self.texts.ids
         for first, second in _batches(self.texts):

@@ -8,7 +8,6 @@ import numpy as np
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.articles import read_articles
-from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.distances import distances, gather
 from w2v_paddle.tasks.features import stemmed
 from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
@@ -21,6 +20,7 @@ from w2v_paddle.tasks.models import CategoryModel, Encoder, chosen, warn_of_unkn
 from w2v_paddle.tasks.output import Output, new_folder, write_csv
 from w2v_paddle.tasks.result import Result
 from w2v_paddle.tasks.table import Columns
+from w2v_paddle.tasks.threads import on_one_thread
 from w2v_paddle.tasks.vector_source import VectorSource, check_coverage, open_vectors, train_on
 from w2v_paddle.text.texts import cut
 

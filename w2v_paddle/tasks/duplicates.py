@@ -10,7 +10,6 @@ import numpy as np
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import alignment_scores
-from w2v_paddle.tasks.blas import on_one_thread
 from w2v_paddle.tasks.features import pair_cosines, tfidf_cosines
 from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
 from w2v_paddle.tasks.lexicon import Lexicon
@@ -21,6 +20,7 @@ from w2v_paddle.tasks.output import Output, new_folder
 from w2v_paddle.tasks.pairs import COLUMNS, Pairs, read_pairs
 from w2v_paddle.tasks.result import Result
 from w2v_paddle.tasks.table import Columns, Table
+from w2v_paddle.tasks.threads import on_one_thread, side_by_side
 from w2v_paddle.tasks.vector_source import VectorSource, check_coverage, open_vectors, train_on
 from w2v_paddle.text.texts import Texts, cut
 from w2v_paddle.vectors.embedding import Pooling
@@ -60,7 +60,7 @@ def _scorers(
 
 
 def _scores(scorer: Scorer, texts: Texts) -> np.ndarray:
-    return np.concatenate(list(map(scorer, texts.parts())), dtype=float)
+    return np.concatenate(side_by_side(scorer, texts.parts()), dtype=float)
 
 
 def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, Any], folder: Path) -> None:

@@ -13,6 +13,7 @@ from w2v_paddle.tasks.features import article_features, pair_features
 from w2v_paddle.tasks.head import Features, Head
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.table import TEXT_COLUMNS, Columns, Table, as_text
+from w2v_paddle.tasks.threads import side_by_side
 from w2v_paddle.text.texts import TEXTS_AT_ONCE, Texts, cut
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.embedding import word_table
@@ -29,7 +30,7 @@ class Encoder:
 
     def __call__(self, texts: Texts) -> Features:
         return Features.joined(
-            self.extract(part, self.vectors, self.words, self.terms) for part in texts.parts()
+            side_by_side(lambda part: self.extract(part, self.vectors, self.words, self.terms), texts.parts())
         )
 
     def knows(self, texts: Texts) -> np.ndarray:
@@ -80,7 +81,7 @@ class DuplicateModel(Model):
         self, data: Any, *, column: Columns = (), encoding: str | None = None
     ) -> list[dict[str, Any]]:
         questions = pairs.as_questions(self._rows(Table(data, column, encoding), pairs.COLUMNS[:2]))
-        scores = np.concatenate(list(map(self.scores, self._in_parts(questions.ravel().tolist()))))
+        scores = np.concatenate(side_by_side(self.scores, self._in_parts(questions.ravel().tolist())))
         least = float(_chance(self.threshold))
         return [{"score": score, "duplicate": score >= least} for score in scores.tolist()]
 

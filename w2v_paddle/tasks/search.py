@@ -14,6 +14,7 @@ from w2v_paddle.tasks.model_folder import load_model
 from w2v_paddle.tasks.models import DuplicateModel, Model
 from w2v_paddle.tasks.output import Output, new_folder, write_csv
 from w2v_paddle.tasks.table import Columns, Table
+from w2v_paddle.tasks.threads import side_by_side
 from w2v_paddle.tasks.vector_source import FEW_TEXTS, VectorSource, open_vectors, train_on
 from w2v_paddle.text.stop_words import ENGLISH
 from w2v_paddle.text.texts import TEXTS_AT_ONCE, Texts, cut
@@ -64,7 +65,9 @@ def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
     """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
     tfidf, codes = lexicon.look_up(texts.words).tfidf(texts), _neighbours(texts)
     sides = (np.divmod(part, len(texts)) for part in _in_parts(codes))
-    cosines = np.concatenate([[], *((tfidf[a] * tfidf[b]).sum(axis=1) for a, b in sides)])
+    cosines = np.concatenate(
+        [[], *side_by_side(lambda rows: (tfidf[rows[0]] * tfidf[rows[1]]).sum(axis=1), sides)]
+    )
     close = np.flatnonzero(cosines >= _LEAST_COSINE)
     pairs = np.column_stack(np.divmod(codes[close[np.argsort(-cosines[close], kind="stable")]], len(texts)))
     order = np.argsort(pairs.ravel(), kind="stable")
@@ -120,7 +123,9 @@ def find_duplicates(
         if pairs.size and not known and len(texts) >= FEW_TEXTS:  # vectors from less would all be alike
             known = train_on(questions, seed, subwords=True, epochs=5)
         score = judge.scores if judge else partial(alignment_scores, vectors=known, lexicon=lexicon)
-        scores = np.concatenate([[], *(score(texts.only(part.ravel())) for part in _in_parts(pairs))])
+        scores = np.concatenate(
+            [[], *side_by_side(lambda part: score(texts.only(part.ravel())), _in_parts(pairs))]
+        )
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
         columns = *(pairs[best].T + 1), scores[best], *questions[pairs[best].T]
         rows = list(zip(*(each.tolist() for each in columns), strict=True))

@@ -21,7 +21,7 @@ def open_vectors(source: VectorSource) -> Vectors | None:
 
 
 def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: Any) -> Vectors:
-    """On one CPU thread, so that the same seed gives the same report."""
+    """Repeatably on two threads, whatever the machine has, so that the same seed gives the same report."""
     from w2v_paddle.training import train
 
     note(f"Training {model} vectors on {texts.size:,} texts")
@@ -30,7 +30,7 @@ def train_on(texts: np.ndarray, seed: int, model: str = "skipgram", **settings: 
     try:
         with silence():  # a line an epoch would bury the task's own notes
             return train(
-                iter(texts.ravel()), model=model, seed=seed, device="cpu", threads=1, **usual | settings
+                iter(texts.ravel()), model=model, seed=seed, threads=2, repeatable=True, **usual | settings
             )
     except InputError as error:
         reason = str(error).partition(". ")[0]

@@ -14,7 +14,7 @@ from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 from w2v_paddle.text.blocks import LINE_END, Block, among, encode_text, encode_tokens, is_missing
 from w2v_paddle.text.tokenizer import Tokenizer
 
-TEXTS_AT_ONCE = 100_000  # bounds the memory that features take; even, so that no pair is parted
+TEXTS_AT_ONCE = 24_000  # for each thread, which bounds memory; even, so that no pair is parted
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import numpy as np
-
 from w2v_paddle.config import Config
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import cache_folder
@@ -35,28 +33,20 @@ def for_this_rank(config: Config, ranks: Ranks) -> Config:
 @contextmanager
 def copy_from_first_rank(run: Path | None, ranks: Ranks) -> Iterator[Path | None]:
     """Rank 0's run folder, or on other ranks a passing copy of it, since nodes need share no disk."""
-    files = (
-        {
-            path.name: path.stat().st_size
-            for path in run.glob("[!.]*")
-            if path.suffix in (".json", ".safetensors")
-        }
+    own = (
+        [path.name for suffix in ("json", "safetensors") for path in run.glob(f"[!.]*.{suffix}")]
         if run
-        else {}
+        else []
     )
-    files = ranks.gather_json(files)[0]
-    if ranks.count == 1 or not files:
+    names = ranks.gather_json(own)[0]
+    if ranks.count == 1 or not names:
         yield run
         return
     with TemporaryDirectory(dir=cache_folder("scratch")) as folder:
         run = run or Path(folder)
-        for name, size in files.items():
+        for name in names:
             with (run / Path(name).name).open("wb" if ranks.index else "rb") as file:
-                for start in range(0, size, _BYTES_AT_A_TIME):
-                    data = np.empty(min(_BYTES_AT_A_TIME, size - start), np.uint8)
-                    if not ranks.index:
-                        file.readinto(data)  # type: ignore[attr-defined]
-                    ranks.share(data)
+                while data := ranks.gather(b"" if ranks.index else file.read(_BYTES_AT_A_TIME))[0]:
                     if ranks.index:
-                        file.write(data.data)
+                        file.write(data)
         yield run

@@ -46,7 +46,7 @@ PADDLE_RECIPES = {  # our settings, and the plain loop's loss, optimiser and bat
     "SGD": ({}, "negative", "sgd", 1024),
     "Adam": ({"optimizer": "adam"}, "negative", "adam", 1024),
     "hierarchical": ({"loss": "hierarchical"}, "hierarchical", "sgd", 256),
-    "sampled softmax": ({"loss": "sampled_softmax"}, "sampled_softmax", "adam", 2048),
+    "sampled softmax": ({"loss": "sampled_softmax", "optimizer": "adam"}, "sampled_softmax", "adam", 2048),
     "CBOW, softmax": ({"loss": "softmax", "model": "cbow", "optimizer": "adam"}, "softmax", "adam", 512),
 }
 TRAINING_ARTICLES = 7769
@@ -142,7 +142,7 @@ def over_time():
     """With the rows above, the points of the chart."""
     yield beside_gensim("skip-gram", "wiki17m", 1)
     skipgram = "gensim skip-gram", beside_gensim("skip-gram", "wiki17m", 5).peer_program
-    yield ours("skip-gram, 3 epochs", "wiki17m", {"epochs": 3}, *skipgram)
+    yield ours("skip-gram, 4 epochs", "wiki17m", {"epochs": 4}, *skipgram)
     if shutil.which("fasttext"):
         yield ours("subwords, 1 epoch", "wiki17m", {"subwords": True, "epochs": 1}, "fastText", fasttext(1))
         best = ours(
@@ -159,7 +159,7 @@ def paddle_engine():
     for name, (settings, *loop) in PADDLE_RECIPES.items():
         for input, epochs in (("100 KB", 5), ("2 MB", 1 if "softmax" in loop else 2)):
             peer = plain(f"paddle_loop({str(INPUTS[input])!r}, *{loop}, {epochs})")
-            own = settings | {"engine": "paddle", "epochs": epochs, "sample": 1e-4}
+            own = settings | {"engine": "paddle", "epochs": epochs, "sample": 1e-4, "lr_schedule": "constant"}
             yield with_paddle(ours(f"paddle engine, {name}", input, own, "Paddle loop", peer))
     own, peer = {"engine": "paddle", "epochs": 1}, beside_gensim("skip-gram", "wiki17m", 1).peer_program
     yield replace(ours("paddle engine, SGD", "wiki17m", own, "gensim", peer), python=None)

@@ -117,7 +117,7 @@ class Config:
     device: Literal["auto", "cpu", "gpu"] = setting("auto", "where to train; auto prefers a GPU")
     threads: int | None = setting(
         None,
-        "CPU threads for reading, counting, the fused engine and the exact softmax; all cores unless set",
+        "CPU threads for reading, counting and the fused engine; all cores unless set",
         least=1,
         most=1024,
     )

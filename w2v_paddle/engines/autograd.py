@@ -35,8 +35,6 @@ class AutogradEngine:
     def __init__(self, job: Job) -> None:
         self.job, self.config = job, job.config
         paddle.set_device(self.config.device)
-        if self.config.loss == "softmax":  # only its products are large enough to gain from threads
-            paddle.base.core.set_num_threads(self.config.threads or 1)
         if self.config.device == "gpu":  # a dense gradient may be as large as the tables
             check_fit(
                 job, 2 * table_bytes(job), paddle.device.cuda.get_device_properties().total_memory, "the GPU"

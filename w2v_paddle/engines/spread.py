@@ -40,8 +40,9 @@ class Spread:
 
     def _plan(self, lr: float) -> Turns:
         loads = {name: load * (lr / self.job.lr) for name, load in self.loads.items()}
-        config = self.job.config  # at skip-gram's loads, the others lose one or two points
-        sensitivity = 1 if (config.model, config.loss) == ("skipgram", "negative") else 10
+        # Only skip-gram bears rare merges well, and only a network calls for them.
+        is_robust = (self.job.config.model, self.job.config.loss) == ("skipgram", "negative")
+        sensitivity = 10 if not is_robust else 1 if self.ranks.count > 1 else 4
         return Turns(loads, -(-len(self.job.items) // CHUNK), self.copies, self.workers, sensitivity)
 
     def _share_start(self, name: str, table: np.ndarray) -> tuple[str, np.ndarray]:

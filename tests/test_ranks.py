@@ -110,10 +110,10 @@ def test_a_killed_rank_ends_the_job_and_other_ranks_resume_it(network, tmp_path)
 @pytest.mark.parametrize("hung", [0, 1])
 def test_a_hung_rank_ends_the_job_and_one_process_resumes_it(network, tmp_path, hung):
     folders = [tmp_path / "first", tmp_path / "second"]
-    nodes = start_two_nodes(network, folders, "--rank-timeout", 12)
+    nodes = start_two_nodes(network, folders, "--rank-timeout", 20)
     wait_until((folders[0] / "runs/run-1/checkpoint.safetensors").exists, *nodes)
     ranks_of(nodes[hung])[0].send_signal(signal.SIGSTOP)
     assert nodes[1 - hung].wait(60)
-    assert re.search(r"error: Waited 12 s for .*rank.*--resume", log_of(folders[1 - hung]))
+    assert re.search(r"error: Waited 20 s for .*rank.*--resume", log_of(folders[1 - hung]))
     resumed = train(folders[0] / "topics.txt", output=folders[0] / "runs", resume=True, epochs=None)
     assert purity(resumed) > 0.95 and set(resumed.words) == set(WORDS)

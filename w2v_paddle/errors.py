@@ -13,7 +13,9 @@ class InputError(ValueError):
 
 def did_you_mean(name: str, known: Iterable[str]) -> str:
     """A sentence that names the nearest known spelling, or nothing if none is near."""
-    nearest = get_close_matches(name.lower(), list(known), n=1)
+    known = list(known)
+    starts = [each for each in known if len(each) > 2 and name.lower().startswith(each)]
+    nearest = get_close_matches(name.lower(), known, n=1) or starts
     return f" Did you mean {nearest[0]}?" if nearest else ""
 
 

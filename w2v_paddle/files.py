@@ -6,10 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from w2v_paddle.errors import InputError
+
 
 def cache_folder(kind: str) -> Path:
     folder = Path(os.environ.get("W2V_CACHE") or Path.home() / ".cache" / "w2v_paddle") / kind
-    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(
+            f"Could not make {folder}: {error.strerror}. Set W2V_CACHE to a folder of yours."
+        ) from None
     return folder
 
 

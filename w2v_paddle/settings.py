@@ -107,6 +107,8 @@ def read_settings(path: str | os.PathLike[str]) -> dict[str, Any]:
         root = yaml.compose(text, yaml.BaseLoader)
     except FileNotFoundError:
         raise InputError(f"There is no config file {path}. Check the path.") from None
+    except IsADirectoryError:
+        raise InputError(f"{path} is a folder. Give a YAML file, or a run's config.json.") from None
     except yaml.YAMLError as error:
         raise InputError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from None
     if not isinstance(root, yaml.MappingNode):

@@ -3,12 +3,14 @@
 import argparse
 
 from w2v_paddle.cli.results import add_json, add_source, load_source, print_json, print_table
-from w2v_paddle.vectors.export import EXPORT_FORMATS, check_not_overwritten
+from w2v_paddle.vectors.export import EXPORT_FORMATS, check_not_overwritten, format_of
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument("--format", default="tsv", help=f"{', '.join(EXPORT_FORMATS)} (default: tsv)")
+    parser.add_argument(
+        "--format", help=f"{', '.join(EXPORT_FORMATS)} (default: by the output's ending, else tsv)"
+    )
     parser.add_argument(
         "--output",
         required=True,
@@ -22,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    args.format = args.format or format_of(args.output)
     check_not_overwritten(args.vectors, args.output, args.format)
     written = load_source(args).export(
         args.output, args.format, top=args.top, unit_length=args.unit_length, float16=args.float16

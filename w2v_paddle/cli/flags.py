@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Any, Literal, get_args, get_origin
 
 from w2v_paddle.config import DEFAULTS_OF, SETTINGS
+from w2v_paddle.errors import InputError
 from w2v_paddle.settings import declaration, spell, value_type
 
 
@@ -17,6 +18,7 @@ def describe_default(name: str) -> str:
 
 
 def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = SETTINGS) -> None:
+    parser.add_argument("places", nargs="*", metavar="CORPUS", help="the same as --corpus")
     parser.add_argument("--config", metavar="FILE", help="YAML file of settings; flags override it")
     for name in names:
         declared, flag = SETTINGS[name], name.replace("_", "-")
@@ -38,7 +40,10 @@ def add_settings(parser: argparse.ArgumentParser, names: Iterable[str] = SETTING
 
 def given_settings(args: argparse.Namespace) -> dict[str, Any]:
     """Keywords for `configure`. A lone value of a list flag is passed as text, so that `a,b` is split."""
+    if args.places and args.corpus:
+        raise InputError(f"The corpus is given twice: by --corpus, and as {args.places[0]}. Leave one out.")
     flags = {name: getattr(args, name, None) for name in ("config", *SETTINGS)}
+    flags["corpus"] = args.corpus or args.places or None
     return {
         name: value[0] if isinstance(value, list) and len(value) == 1 else value
         for name, value in flags.items()

@@ -8,13 +8,11 @@ from typing import Any
 from w2v_paddle.cli.flags import add_settings, given_settings
 from w2v_paddle.config import READING, Config, configure
 from w2v_paddle.console import printable
-from w2v_paddle.errors import InputError
 
 _WORDS_SHOWN, _SENTENCES_SHOWN, _TOKENS_SHOWN = 10, 3, 25
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("places", nargs="*", metavar="CORPUS", help="the same as --corpus")
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     add_settings(parser, [*READING, "sample", "sample_rule", "threads"])
 
@@ -75,9 +73,6 @@ def _describe(found: dict[str, Any], config: Config) -> list[str]:
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.places and args.corpus:
-        raise InputError("The corpus is given twice. Leave out --corpus.")
-    args.corpus = args.corpus or args.places or None
     config = configure(**given_settings(args))
     found = _survey(config)
     print(json.dumps(found) if args.json else "\n".join(map(printable, _describe(found, config))))

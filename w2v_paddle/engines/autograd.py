@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from ctypes import POINTER, c_float
 from typing import Any
 
 import numpy as np
@@ -78,7 +79,9 @@ class AutogradEngine:
     @contextmanager
     def editing(self, name: str, rows: int) -> Iterator[np.ndarray]:
         tensor = self.layer.state_dict()[name]
-        yield (table := as_array(tensor))
+        table = as_array(tensor)
+        # Through its address, since an older NumPy makes such a view read-only.
+        yield np.ctypeslib.as_array(table.ctypes.data_as(POINTER(c_float)), table.shape)
         if not tensor.place.is_cpu_place():
             tensor.set_value(table)
 

@@ -95,7 +95,10 @@ def choose_run(folder: Path) -> Path:
     folder = folder.parent if is_in_a_run(folder) else folder
     runs = [folder] if (folder / MANIFEST).exists() else [path for _, path in numbered(folder)]
     if not runs:
-        raise InputError(f"{folder} holds no run. Give the output folder of `w2v train`, or a vector file.")
+        inside = "".join(f", such as {run.parent}" for run in sorted(folder.glob("*/run-1"))[:1])
+        raise InputError(
+            f"{folder} holds no run. Give the output folder of `w2v train`{inside}, or a vector file."
+        )
     usable = list(filter(is_finished, runs)) or list(filter(has_checkpoint, runs))
     if not usable:
         raise InputError(f"{runs[-1]} is unfinished and has no checkpoint. Wait for it, or train again.")

@@ -70,10 +70,20 @@ def _is_test(splits: dict[int, Any], name: str) -> np.ndarray:
     return np.array([side in held for side in sides.values()])
 
 
+def _check_not_swapped(rows: list[Any], columns: Sequence[str]) -> None:
+    texts, categories = ({str(row[place]) for row in rows} for place in (0, 1))
+    if len(categories) > 5 * len(texts) and max(map(len, categories)) > 5 * max(map(len, texts)):
+        raise InputError(
+            f"{columns[0]} has {len(texts):,} short values and {columns[1]} {len(categories):,} long ones. "
+            f"The texts come first: set column to {columns[1]},{columns[0]}."
+        )
+
+
 def _from_table(table: Table, separator: str | None) -> Articles:
     columns = table.columns(COLUMNS)
     numbered = enumerate(table.rows([*columns, "split"], columns), 1)
     rows = {number: row for number, row in numbered if not all(map(is_empty, row))}
+    _check_not_swapped(list(rows.values()), columns)
     splits = {number: row[2] for number, row in rows.items() if len(row) > 2}
     return Articles(
         np.array([as_text(row[0]) for row in rows.values()], object),

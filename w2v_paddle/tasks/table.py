@@ -110,7 +110,13 @@ class Table:
             if not rows:
                 raise InputError(f"{self.name} has no rows. Check that it is the right file.")
             return rows
-        raise min(failures, key=lambda failure: failure[0])[1]  # what even the shortest layout lacks
+        size, lack = min(failures, key=lambda failure: failure[0])  # of even the shortest layout
+        order = ",".join(min(layouts, key=len))
+        raise (
+            MissingColumn(str(lack).replace("to one of:", f"to {size} of these, in the order of {order}:"))
+            if size > 1
+            else lack
+        )
 
     def has(self, columns: Sequence[str]) -> bool:
         try:
@@ -122,7 +128,7 @@ class Table:
         """The columns that the user named in the place of these, or else these."""
         if self.named and len(self.named) != len(usual):
             raise InputError(
-                f"column names {len(self.named)} here. Name {len(usual)}, to stand for {', '.join(usual)}."
+                f"column names {len(self.named)} here. Name {len(usual)}, in the order of {','.join(usual)}."
             )
         return self.named or usual
 

@@ -1,6 +1,7 @@
 """Words that a tokenizer leaves out."""
 
 from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
 from pathlib import Path
 
 from w2v_paddle.decoding import decode
@@ -38,6 +39,8 @@ def _expand(entry: str, alone: bool, tokenizer: Tokenizer) -> Iterator[str]:
             text = "".join(decode(file, entry, remedy="Save it as UTF-8."))
         # The words tokenizer makes no token with a space or a comma, so there they can only part entries.
         yield from text.replace(",", " ").split() if tokenizer.kind == "words" else text.splitlines()
+    elif alone and get_close_matches(entry.lower(), ["english"], cutoff=0.85):
+        raise InputError(f"There is no list of stop words {entry!r}. Did you mean english?")
     else:
         yield entry
 

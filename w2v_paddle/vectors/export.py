@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from w2v_paddle.compression import plain_suffix
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError, did_you_mean
 from w2v_paddle.vectors.search import unit
@@ -52,6 +53,12 @@ def _format(name: str) -> _Format:
 def export_name(format: str, stem: str = "vectors") -> str:
     """A fitting name to export this format under. An unknown format is refused."""
     return stem + _format(format).suffix
+
+
+def format_of(output: str) -> str:
+    """The format that a file's name asks for. Any other name is a prefix, as tsv takes."""
+    suffix = plain_suffix(output)
+    return next((name for name, format in _FORMATS.items() if format.suffix == suffix), "tsv")
 
 
 def _target(output: str | os.PathLike[str], format: str) -> Path:
@@ -128,6 +135,7 @@ def export(
     try:
         return write(path, words, matrix)
     except OSError as error:
+        reason = f"{error.filename} is a file" if isinstance(error, FileExistsError) else error.strerror
         raise InputError(
-            f"Could not write {path}: {error.strerror or error}. Make room, or choose another path."
+            f"Could not write {path}: {reason or error}. Make room, or choose another path."
         ) from error

@@ -126,6 +126,10 @@ def _locate(source: str) -> tuple[str, Path]:
         return (Path(path.stem) if path.suffix in SUFFIXES else path).stem, path
     if source.lower() in NAMED_SETS:
         return source.lower(), fetch(NAMED_SETS[source.lower()])
+    if path.is_dir():
+        raise InputError(
+            f"{source} is a folder, not a test set. Give the vectors first, and then each set's file."
+        )
     raise InputError(
         f"There is no test set file {source}.{did_you_mean(source, NAMED_SETS)} "
         f"Check the path, or name one to download: {', '.join(NAMED_SETS)}."

@@ -68,7 +68,9 @@ def read_file(location: str, limit: int | None, encoding: str) -> Vectors:
     if pair := projector.find_pair(path):
         return projector.read(*pair, source)
     if not path.exists():
-        raise InputError(f"There is no run or vector file {path}. Check the path.")
+        raise InputError(
+            f"There is no run or vector file {path}. Check the path; in a command it comes first."
+        )
     with path.open("rb") as file:
         is_zip = first_bytes(file, 4) in (b"PK\3\4", b"PK\5\6")
         return _read_zip(path, None, source) if is_zip else _read_stream(file, source)

@@ -45,7 +45,7 @@ def _zoom(axes: Axes, inset: Axes, points: np.ndarray, labels: list[str]) -> Non
     _scatter(inset, points[near], margin=0)
     (left, bottom), (right, top) = points[0] - 1.3 * reach, points[0] + 1.3 * reach  # room for labels
     inset.set(xlim=(left, right), ylim=(bottom, top))
-    inset.set_title(f"Round {labels[0]}", loc="left")
+    inset.set_title(f"Around {labels[0]}", loc="left")
     inset.spines[:].set_color(ORANGE)
     axes.add_artist(Rectangle(points[0] - reach, 2 * reach, 2 * reach, fill=False, color=ORANGE))
     write_labels(inset, points[near], [labels[row] for row in near], marked=0)

@@ -148,7 +148,11 @@ def test_the_simple_wikipedia_layout_matches_by_position():
         ({"categories": ["same"]}, {}, "have one category"),
         ({"split": "later"}, {}, "Row 1 of The data has the split 'later'"),
         ({"split": "train"}, {}, "200 articles to train on and 0 to test"),
-        ({}, {"column": "text,tags"}, "no column tags. Set column to one of: text, categories, split"),
+        (
+            {},
+            {"column": "text,tags"},
+            "no column tags. Set column to 2 of these, .*: text, categories, split",
+        ),
         ({}, {"compare": ["logic", "etics"]}, "No category matches 'etics'. Did you mean ethics?"),
         ({}, {"min_articles": 500}, "Lower min_articles"),
         ({}, {"vectors": w2v.Vectors(["other"], np.ones((1, 2)))}, "know no word of these texts"),

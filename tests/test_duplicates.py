@@ -154,7 +154,7 @@ def test_quoras_own_rows(real_data):
     [
         (
             "question1,question2,label\na,b,1\n",
-            "no column is_duplicate. Set column to one of: question1, question2, label",
+            "no column is_duplicate. Set column to 3 of these, in the order of question1,question2,",
         ),
         (HEADER + "a,b,1\nc,d,maybe\n", "Row 2 of pairs.csv has the label 'maybe'"),
         (HEADER + "a,b,1\nc,d,\n", "Row 2 of pairs.csv has no label"),

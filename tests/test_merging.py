@@ -5,6 +5,7 @@ import pytest
 from planted import job_for, topic_sentences, train
 
 from w2v_paddle.data.order import Order
+from w2v_paddle.engines import safe_scales
 from w2v_paddle.engines.choice import make_engine
 from w2v_paddle.engines.merging import Merger, Rows
 from w2v_paddle.engines.turns import Turns
@@ -32,15 +33,16 @@ def test_the_same_change_adds_up_as_far_as_is_safe():
     np.testing.assert_allclose(merged_from(np.ones((8, 1, 3)), np.arange(1), safe_scale=0.5), 4, rtol=1e-6)
 
 
-def test_many_copies_do_not_stall_while_the_weights_are_small():
+def test_many_copies_do_not_stall_while_the_weights_are_small(monkeypatch):
     """Their changes then all point one way, so that the plain rule would learn at an eighth of the pace."""
-    one, eight = (
-        train(
-            topic_sentences(8000), threads=threads, repeatable=True, lr=0.0005, sample=0, epochs=4
-        ).trained.history
-        for threads in (1, 8)
-    )
-    assert one[-1]["loss"] < 0.6 and eight[-1]["loss"] < 1.15 * one[-1]["loss"]
+
+    def last_loss():
+        vectors = train(topic_sentences(8000), threads=8, repeatable=True, lr=0.001, sample=0, epochs=4)
+        return vectors.trained.history[-1]["loss"]
+
+    assert last_loss() < 0.5
+    monkeypatch.setattr(safe_scales, "GROWN", -1)
+    assert last_loss() > 0.65
 
 
 def test_a_table_of_many_messages_follows_the_formula():

@@ -12,7 +12,7 @@ import numpy as np
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, Job, Weights
 
 SAMPLED_ROWS = 256  # the first of a table, which are the busiest
-GROWN = 1.0  # a squared norm from which the plain rule does as well, and saves an exchange
+GROWN = 1.0  # a squared norm from which the plain rule does as well on text, and saves an exchange
 STEEPEST_SLOPE = 0.25
 
 

@@ -30,8 +30,13 @@ def sampled_softmax(
     `outputs` and `biases` hold the centres' rows, then the noise's. The centre's own term is known, so it
     takes no correction, and draws of it are left out: the estimate then has no bias.
     """
-    sizes = [centre.shape[0], noise.shape[0]]
-    (centre_rows, noise_rows), (centre_biases, noise_biases) = outputs.split(sizes), biases.split(sizes)
+    size = centre.shape[0]
+    centre_rows, noise_rows, centre_biases, noise_biases = (
+        outputs[:size],
+        outputs[size:],
+        biases[:size],
+        biases[size:],
+    )
     right = paddle.matmul(hidden, centre_rows.unsqueeze(2)) + centre_biases.unsqueeze(1)
     correction = paddle.log(noise_shares * noise.shape[0])
     wrong = paddle.matmul(hidden, noise_rows, transpose_y=True) + (noise_biases.flatten() - correction)

@@ -103,20 +103,18 @@ class Table:
                 found = self._from_files(columns) if self._sources else self._from_python(columns)
                 rows = list(islice(found, MOST_ROWS + 1))
             except MissingColumn as error:
-                failures.append((len(columns), error))
+                failures.append((columns, error))
                 continue
             if len(rows) > MOST_ROWS:
                 raise InputError(f"{self.name} has over {MOST_ROWS:,} rows, which is the limit. Split it up.")
             if not rows:
                 raise InputError(f"{self.name} has no rows. Check that it is the right file.")
             return rows
-        size, lack = min(failures, key=lambda failure: failure[0])  # of even the shortest layout
-        order = ",".join(min(layouts, key=len))
-        raise (
-            MissingColumn(str(lack).replace("to one of:", f"to {size} of these, in the order of {order}:"))
-            if size > 1
-            else lack
-        )
+        columns, lack = min(failures, key=lambda failure: len(failure[0]))  # of even the shortest layout
+        if len(columns) > 1:
+            advice = f"to {len(columns)} of these, in the order of {','.join(columns)}:"
+            raise MissingColumn(str(lack).replace("to one of:", advice))
+        raise lack
 
     def has(self, columns: Sequence[str]) -> bool:
         try:

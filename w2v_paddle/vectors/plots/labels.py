@@ -19,7 +19,9 @@ _SIDES = (  # an offset in points, and the edges of the text that stand there; r
     (0, -3, "center", "top"),
 )
 _FURTHER_OUT = tuple(
-    (x, y, "left" if x > 0 else "right", "center") for y in (12, -12, 24, -24, 36, -36) for x in (12, -12)
+    (x, y, across, "center")
+    for y in (12, -12, 24, -24, 36, -36)
+    for x, across in ((12, "left"), (-12, "right"), (0, "center"))
 )
 _ALONG = {"left": 0, "bottom": 0, "center": 0.5, "right": 1, "top": 1}
 
@@ -48,6 +50,9 @@ def write_labels(
         lefts, bottoms, rights, tops = taken[:, :count]
         hides = ((left < rights) & (right > lefts) & (bottom < tops) & (top > bottoms)).any(axis=1)
         hides[0] |= row in leftward
+        leaves_frame = ((left < axes.bbox.x0) | (right > axes.bbox.x1))[:, 0]
+        if not (hides | leaves_frame).all():
+            hides |= leaves_frame
         if hides.all() and crowded:
             continue
         place = -1 if hides.all() else int(hides.argmin())

@@ -20,7 +20,7 @@ _SIDES = (  # an offset in points, and the edges of the text that stand there; r
 )
 _FURTHER_OUT = tuple(
     (x, y, across, "center")
-    for y in (12, -12, 24, -24, 36, -36)
+    for y in (12, -12, 24, -24, 36, -36, 48, -48, 60, -60)
     for x, across in ((12, "left"), (-12, "right"), (0, "center"))
 )
 _ALONG = {"left": 0, "bottom": 0, "center": 0.5, "right": 1, "top": 1}

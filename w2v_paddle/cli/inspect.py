@@ -20,7 +20,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def _survey(config: Config) -> dict[str, Any]:
     from w2v_paddle.data import BOUNDARY
     from w2v_paddle.data.corpus import read_corpus
-    from w2v_paddle.data.sampling import default_sample, keep_probabilities
+    from w2v_paddle.data.sampling import default_sample, keep_probabilities, kept_share
 
     corpus = read_corpus(config)
     words, counts = corpus.vocabulary.words, corpus.vocabulary.counts
@@ -37,7 +37,7 @@ def _survey(config: Config) -> dict[str, Any]:
         "training_tokens": corpus.word_count,
         "sentences": corpus.tokens.size - corpus.word_count + 1,
         "sample": sample,
-        "subsampled_share": max(0.0, 1 - float(counts @ keep / counts.sum())),
+        "subsampled_share": max(0.0, 1 - kept_share(counts, keep)),
         "phrases": len(corpus.tokenizer.phrases),
         "most_frequent": [
             {"word": word, "count": int(count), "kept_share": float(share)}

@@ -30,7 +30,7 @@ from w2v_paddle.ranks import ALONE, Ranks
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.text.vocabulary import Vocabulary, trace_dropped
 
-__all__ = ["Corpus", "read_corpus"]
+__all__ = ["Corpus", "corpus_of", "read_corpus"]
 
 SHARES = {"tiny": 0.01, "small": 0.1, "medium": 0.5}
 _MEGABYTES_A_WORKER = 40
@@ -179,3 +179,8 @@ def read_corpus(config: Config, known_words: Sequence[str] = (), ranks: Ranks = 
     places = tuple(locations(config.corpus) or ())  # texts in memory have none, and a run must not store them
     settings = {name: getattr(config, name) for name in READING}
     return replace(corpus, settings=settings | {"corpus": places[0] if len(places) == 1 else places})
+
+
+def corpus_of(config: Config, known_words: Sequence[str] = (), ranks: Ranks = ALONE) -> Corpus:
+    """What `config.corpus` stands for, which may be read already."""
+    return config.corpus if isinstance(config.corpus, Corpus) else read_corpus(config, known_words, ranks)

@@ -8,7 +8,7 @@ import numpy as np
 
 from w2v_paddle.config import configure
 from w2v_paddle.data.batches import chunks_to_shuffle, triple_batches
-from w2v_paddle.data.corpus import Corpus, read_corpus
+from w2v_paddle.data.corpus import corpus_of
 from w2v_paddle.data.order import Order
 from w2v_paddle.data.stream import Stream
 from w2v_paddle.errors import import_paddle
@@ -26,7 +26,7 @@ class TripleDataset(paddle.io.IterableDataset):
 
     def __init__(self, corpus: Any = None, **settings: Any) -> None:
         config = configure(corpus=corpus, batch_of="triples", **settings)
-        self.corpus = corpus if isinstance(corpus, Corpus) else read_corpus(config)
+        self.corpus = corpus_of(config)
         self.vocabulary = self.corpus.vocabulary
         self.batch_size = config.batch_size or 256
         self.epoch = 0

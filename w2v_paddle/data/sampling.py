@@ -18,8 +18,8 @@ def keep_probabilities(counts: np.ndarray, sample: float, rule: str = "word2vec"
     return np.minimum(np.sqrt(ratio) + (ratio if rule == "word2vec" else 0), 1)
 
 
-def kept_share(counts: np.ndarray, sample: float, rule: str = "word2vec") -> float:
-    return float((counts * keep_probabilities(counts, sample, rule)).sum() / counts.sum())
+def kept_share(counts: np.ndarray, keep: np.ndarray) -> float:
+    return float((counts * keep).sum() / counts.sum())
 
 
 def typical_count(corpus: Corpus) -> int:
@@ -35,7 +35,8 @@ def default_sample(corpus: Corpus) -> float:
         # As walks on a graph are. Keeping a fifth of them widens the window, which is worth more.
         return float(f"{0.03 * typical / corpus.word_count:.1g}")
     # 1e-4 suits prose, but among a few hundred items it would drop nearly everything.
-    return next((sample for sample in _THRESHOLDS if kept_share(counts, sample) >= _LEAST_KEPT_SHARE), 0.0)
+    shares = ((sample, kept_share(counts, keep_probabilities(counts, sample))) for sample in _THRESHOLDS)
+    return next((sample for sample, share in shares if share >= _LEAST_KEPT_SHARE), 0.0)
 
 
 def noise_probabilities(counts: np.ndarray, power: float) -> np.ndarray:

@@ -34,7 +34,7 @@ class Stream:
         self.config, self.words = config, corpus.word_count
         self.sample = default_sample(corpus) if config.sample is None else config.sample
         keep = keep_probabilities(counts, self.sample, config.sample_rule)
-        self.kept_share = kept_share(counts, self.sample, config.sample_rule)
+        self.kept_share = kept_share(counts, keep)
         if self.kept_share < LEAST_KEPT_SHARE:
             raise InputError(f"sample: {self.sample:g} keeps {self.kept_share:.3%} of the tokens. Raise it.")
         self.word_shares = counts * keep / (counts * keep).sum()  # of the tokens that are kept

@@ -84,10 +84,8 @@ def choose_engine(config: Config, own_forward: bool = False, announce: bool = Fa
         config = replace(config, engine="paddle" if beyond else "fused")
     if config.engine == "paddle":
         import_paddle()
-    (device, obstacle), threads = (
-        _device(config),
-        config.threads or max(1, usable_cores() // ranks_on_this_node()),
-    )
+    device, obstacle = _device(config)
+    threads = config.threads or max(1, usable_cores() // ranks_on_this_node())
     if announce:
         note(
             f"Engine {'svd' if config.model == 'svd' else config.engine}, device {device}, threads {threads}"

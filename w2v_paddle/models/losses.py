@@ -31,12 +31,8 @@ def sampled_softmax(
     takes no correction, and draws of it are left out: the estimate then has no bias.
     """
     size = centre.shape[0]
-    centre_rows, noise_rows, centre_biases, noise_biases = (
-        outputs[:size],
-        outputs[size:],
-        biases[:size],
-        biases[size:],
-    )
+    centre_rows, noise_rows = outputs[:size], outputs[size:]
+    centre_biases, noise_biases = biases[:size], biases[size:]
     right = paddle.matmul(hidden, centre_rows.unsqueeze(2)) + centre_biases.unsqueeze(1)
     correction = paddle.log(noise_shares * noise.shape[0])
     wrong = paddle.matmul(hidden, noise_rows, transpose_y=True) + (noise_biases.flatten() - correction)

@@ -26,11 +26,7 @@ def read_corpus(corpus: Any = None, **settings: Any) -> Corpus:
 
 
 def make_job(config: Config, known_words: Sequence[str] = (), layer: Any = None, ranks: Ranks = ALONE) -> Job:
-    corpus = (
-        config.corpus
-        if isinstance(config.corpus, Corpus)
-        else corpora.read_corpus(config, known_words, ranks)
-    )
+    corpus = corpora.corpus_of(config, known_words, ranks)
     ranks.agree(
         {"The corpus": f"{corpus.word_count:,} tokens with fingerprint {corpus.fingerprint[:12]}"},
         SAME_CORPUS,

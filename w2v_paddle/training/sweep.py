@@ -12,7 +12,7 @@ from typing import Any
 
 from w2v_paddle.config import READING, Config, configure
 from w2v_paddle.console import note, warn
-from w2v_paddle.data.corpus import Corpus, read_corpus
+from w2v_paddle.data.corpus import corpus_of
 from w2v_paddle.errors import InputError
 from w2v_paddle.files import replacing
 from w2v_paddle.saved.folders import next_folder
@@ -102,8 +102,7 @@ def sweep(
     With `output`, a new `sweep-N` there gets each run, `results.json` and `results.png`.
     """
     configs = _configs(grid, config, settings | {"corpus": corpus})
-    tests = read_test_sets(configs[0].evaluate)
-    encoded = corpus if isinstance(corpus, Corpus) else read_corpus(configs[0])
+    tests, encoded = read_test_sets(configs[0].evaluate), corpus_of(configs[0])
     folder = next_folder(Path(configs[0].output), "sweep") if configs[0].output else None
     trials: list[Trial] = []
     try:

@@ -89,9 +89,8 @@ def _describe(job: Job, **more: float | None) -> None:
     chosen = {name: getattr(job.config, name) for name in ("epochs", "lr", "sample", "batch_size")} | more
     listed = ", ".join(f"{name} {value:g}" for name, value in chosen.items() if value is not None)
     note(f"{job.corpus.word_count:,} tokens of {len(job.corpus.vocabulary):,} words; {listed}")
-    note(
-        f"Most frequent: {', '.join(word[:20] for word in job.corpus.vocabulary.words[:8])}"
-    )  # a misreading shows here
+    commonest = (word[:20] for word in job.corpus.vocabulary.words[:8])
+    note(f"Most frequent: {', '.join(commonest)}")  # a misreading shows here
 
 
 def _factorise(job: Job, reporter: Reporter) -> Vectors:

@@ -107,6 +107,8 @@ class CpuWord2Vec(FusedWord2Vec):
         return [self.tables[name][shift : shift + self.hot] for shift in self.shifts]
 
     def after_leg(self) -> None:
+        if not self.hot:
+            return
         numbers = np.arange(self.hot)
         self.merger.merge(
             Rows(self.tables[name], self._private_rows(name), numbers, np.zeros(self.hot, np.float32))

@@ -27,6 +27,7 @@ Method = Literal["add", "mul"]
 
 COSMUL_EPSILON = 1e-6
 _WORDS_SEARCHED_FOR_SPELLINGS = 100_000
+_LOOKUPS_WITHOUT_INDEX = 8
 _SHOWN = 6  # words and dimensions, in a notebook
 
 
@@ -84,6 +85,7 @@ class Vectors:
             )
         self.tokenizer = Tokenizer() if tokenizer is None else tokenizer
         self.subwords, self.ngram_matrix, self.trained = subwords, ngram_matrix, trained
+        self._lookups = 0
 
     @property
     def matrix(self) -> np.ndarray:
@@ -139,8 +141,18 @@ class Vectors:
 
     def row(self, word: Word) -> int | None:
         """A word's place in `words`: as it is spelt, or else as the tokenizer would spell it."""
-        row = self._rows.get(str(word))
-        return self._rows.get(self.tokenizer.normalize(str(word))) if row is None else row
+        row = self._find(str(word))
+        return self._find(self.tokenizer.normalize(str(word))) if row is None else row
+
+    def _find(self, word: str) -> int | None:
+        """A command asks for a few words, which are found in far less time than an index takes to build."""
+        if self._lookups >= _LOOKUPS_WITHOUT_INDEX:
+            return self._rows.get(word)
+        self._lookups += 1
+        try:
+            return self.words.index(word)
+        except ValueError:
+            return None
 
     def _unknown(self, word: str) -> UnknownWord:
         message, spelt = f"{word!r} is not among the {len(self):,} words.", self.tokenizer.normalize(word)

@@ -7,8 +7,7 @@ from w2v_paddle.console import printable
 
 
 def _cell(tag: str, text: str) -> str:
-    shown = escape(printable(text).encode(errors="backslashreplace").decode())
-    return f'<{tag} style="text-align: left">{shown}</{tag}>'
+    return f'<{tag} style="text-align: left">{escape(printable(text))}</{tag}>'
 
 
 def html_table(caption: str, rows: Iterable[Sequence[str]], header: Sequence[str] = ()) -> str:

@@ -43,7 +43,7 @@ class Picture:
 
 
 def label(text: str) -> str:
-    shown = printable(text).encode(errors="backslashreplace").decode()
+    shown = printable(text)
     return shown if len(shown) <= _LONGEST_LABEL else shown[: _LONGEST_LABEL - 1] + "…"
 
 

@@ -50,7 +50,7 @@ class Order:
             raise InputError(
                 f"held_out: {held_out} of this corpus is under {CHUNK} tokens. Raise or remove it."
             )
-        self._shuffled = lru_cache(maxsize=1)(self._shuffle)
+        self._parts, self._shuffled = map(lru_cache(maxsize=1), (self._split, self._shuffle))
 
     def _random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, *stream])
@@ -65,7 +65,7 @@ class Order:
         return held_out, held_out._replace(starts=starts[shard.held_out :])
 
     def _shuffle(self, epoch: int, index: int) -> Leg:
-        random, (_, whole) = self._random(_CHUNKS, index, epoch), self._split(index)
+        random, (_, whole) = self._random(_CHUNKS, index, epoch), self._parts(index)
         return whole._replace(starts=random.permutation(whole.starts), seed=int(random.integers(2**62)))
 
     def leg(self, epoch: int, done: int, size: int) -> Leg:
@@ -89,6 +89,6 @@ class Order:
     def held_out_legs(self, size: int) -> Iterator[Leg]:
         """The same windows and noise every time, so that one epoch's loss compares with another's."""
         for index in range(len(self._shards)):
-            whole, _ = self._split(index)
+            whole, _ = self._parts(index)
             for done in range(0, whole.starts.size, size):
                 yield whole._replace(starts=whole.starts[done : done + size])

@@ -21,9 +21,9 @@ _NOTES = "w2v_paddle"
 _NUMBERS_IN_A_BLOCK = 1 << 20
 
 
-def blocks(table: np.ndarray) -> Iterator[slice]:
-    """Slices that cover a table's rows, a few megabytes at a time."""
-    step = max(_NUMBERS_IN_A_BLOCK // max(math.prod(table.shape[1:]), 1), 1)
+def blocks(table: np.ndarray, numbers: int = _NUMBERS_IN_A_BLOCK) -> Iterator[slice]:
+    """Slices that cover a table's rows, about so many numbers at a time."""
+    step = max(numbers // max(math.prod(table.shape[1:]), 1), 1)
     return (slice(start, start + step) for start in range(0, len(table), step))
 
 

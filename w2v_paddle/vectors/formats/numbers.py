@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 
 from w2v_paddle.machine import usable_cores
 from w2v_paddle.parallel import map_ahead
+from w2v_paddle.saved.tensor_file import blocks
 from w2v_paddle.text.arrays import strings, to_arrow, to_numpy
 
 NUMBERS_IN_A_BLOCK = 1 << 17
@@ -26,8 +27,8 @@ def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
 
 def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
     """Each row as text, with the fewest digits that read back as the same number."""
-    blocks = np.array_split(matrix, matrix.size // NUMBERS_IN_A_BLOCK + 1)
-    for lines in map_ahead(lambda rows: _spell(rows, separator), blocks, min(THREADS, len(blocks))):
+    parts = [matrix[rows] for rows in blocks(matrix, NUMBERS_IN_A_BLOCK)]
+    for lines in map_ahead(lambda rows: _spell(rows, separator), parts, min(THREADS, len(parts))):
         yield from lines
 
 

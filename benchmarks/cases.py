@@ -44,6 +44,15 @@ class Script:
 
 
 @dataclass(frozen=True)
+class Floor:
+    """Work that a row cannot do without. A command must also start Python and make the imports."""
+
+    work: str
+    imports: str
+    script: Script
+
+
+@dataclass(frozen=True)
 class Case:
     """Each program runs in an empty folder. There `judge` finds its files, `printed.txt` and `notes.txt`."""
 
@@ -55,6 +64,7 @@ class Case:
     peer_program: Script | tuple
     judge: Callable[[Path], str] = field(default=lambda folder: "")
     needs: tuple[Callable[[], object], ...] = ()  # each makes an input file, if this case is run
+    floor: Floor | None = None
 
     @property
     def name(self):
@@ -94,7 +104,7 @@ def _kernels():
     return set(ROOT.glob("w2v_paddle/**/*.nbc"))
 
 
-def measure(program, judge):
+def measure(program, judge=lambda folder: ""):
     """`program` is a Script, or a command with its arguments."""
     arguments, compiled = program.arguments() if isinstance(program, Script) else program, _kernels()
     runs = [_once(arguments, judge)]

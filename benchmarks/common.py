@@ -51,6 +51,14 @@ def seconds_of(work):
     return time.perf_counter() - began, result
 
 
+def best_seconds(work):
+    return min(seconds_of(work)[0] for _ in range(4))
+
+
+def flags_of(settings):
+    return [part for name, value in settings.items() for part in (f"--{name.replace('_', '-')}", value)]
+
+
 def markdown(rows):
     lines = [rows[0], ["---"] * len(rows[0]), *(row.values() for row in rows)] if rows else []
     return "\n".join(f"| {' | '.join(map(str, line))} |" for line in lines)

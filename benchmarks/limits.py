@@ -8,17 +8,16 @@ steps, in the same order, and fetches them ahead as it does.
 
 import inputs
 import numpy as np
-from common import Table, seconds_of
+from common import Table, best_seconds
 from threadpoolctl import threadpool_limits
+from timed_training import prepare
 
-from w2v_paddle.config import configure
 from w2v_paddle.data.batches import windows_of
 from w2v_paddle.data.order import Order
 from w2v_paddle.engines.base import INPUTS, OUTPUTS
-from w2v_paddle.engines.choice import choose_engine, make_engine
+from w2v_paddle.engines.choice import make_engine
 from w2v_paddle.engines.fused.simd import WIDTH, add, fetch, splat
 from w2v_paddle.jit import kernel
-from w2v_paddle.training.jobs import make_job
 from w2v_paddle.training.start import starting_weights
 
 CHUNKS = 10_000
@@ -35,12 +34,8 @@ def touch(inputs, outputs, rows):
                 add(outputs, rows[window, k], d, splat(1e-9))
 
 
-def best_seconds(work):
-    return min(seconds_of(work)[0] for _ in range(4))
-
-
 def compare(dim, peak):
-    job = make_job(choose_engine(configure(corpus=inputs.wiki17m_txt(), dim=dim, threads=1, device="cpu")))
+    job = prepare({"corpus": inputs.wiki17m_txt(), "dim": dim, "threads": 1, "device": "cpu"})
     engine, leg = make_engine(job), Order(job.items, 1).leg(0, 0, CHUNKS)
     engine.load(starting_weights(job, None), {})
     windows = windows_of(job.stream, leg)

@@ -5,7 +5,9 @@ import re
 from common import ROOT, markdown
 
 PAGE, CHART = ROOT / "docs/benchmarks.md", ROOT / "docs/accuracy_over_time.png"
-TABLE = re.compile(r"(?<=<!-- table -->\n).*(?=\n<!-- end -->)", re.S)
+MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(?=\n<!-- end -->)", re.S)
+WANTED_RATIO = 2
+KINDS = {"command": "whole", "python": "call"}  # which time counts for each interface
 CURVES = {  # whose runs, of which features, and the colour
     "w2v_paddle, skip-gram": ("command", r"skip-gram, \d+ epochs?|defaults", "#1f5fbf"),
     "w2v_paddle, subwords": ("command", r"subwords.*|best.yaml", "#0e9aa7"),
@@ -21,7 +23,7 @@ def seconds(result):
     peer = result["peer"]
     return {
         name: (result[name][kind], peer[kind] or peer["whole"])
-        for name, kind in (("command", "whole"), ("python", "call"))
+        for name, kind in KINDS.items()
         if name in result
     }
 
@@ -55,6 +57,31 @@ def table(results):
     return markdown(list(map(row, sorted(results, key=worst_ratio))))
 
 
+def floor_row(result):
+    """Our ratio, and that of a program which did nothing but the floor's work."""
+    floor, cells = result.get("floor"), {"command": "", "python": ""}
+    for name, (own, theirs) in seconds(result).items():
+        if theirs / own < WANTED_RATIO:
+            most = f"{theirs / floor[KINDS[name]]:.1f}×" if floor else "?"
+            cells[name] = f"{theirs / own:.1f}× of {most}"
+    return {
+        "Feature": result["feature"],
+        "Input": result["input"],
+        "What cannot be left out": floor["work"] if floor else "",
+        "Seconds": short(floor["call"]) if floor else "",
+        "Command": cells["command"],
+        "Python call": cells["python"],
+    }
+
+
+def floors(results):
+    rows = [floor_row(result) for result in results if worst_ratio(result) < WANTED_RATIO]
+    return markdown(sorted(rows, key=lambda row: row["What cannot be left out"]))
+
+
+TABLES = {"table": table, "floors": floors}
+
+
 def draw(results):
     from matplotlib.figure import Figure
     from matplotlib.ticker import ScalarFormatter
@@ -80,5 +107,5 @@ def draw(results):
 
 
 def write(results):
-    PAGE.write_text(TABLE.sub(lambda _: table(results), PAGE.read_text()))
+    PAGE.write_text(MARKED.sub(lambda found: found[1] + TABLES[found[2]](results), PAGE.read_text()))
     draw(results)

@@ -15,12 +15,17 @@ from importlib import import_module
 from pathlib import Path
 
 import report
-from cases import measure
+from cases import Script, measure
 
 from w2v_paddle.files import cache_folder
 
 GROUPS = sorted((path.stem for path in Path(__file__).parent.glob("*_cases.py")), reverse=True)
 RESULTS = cache_folder("benchmarks") / "results.json"
+
+
+def measure_floor(floor):
+    call = measure(floor.script).call
+    return {"work": floor.work, "call": call, "whole": call + measure(Script(floor.imports, "")).whole}
 
 
 def result_of(case, measure_peer):
@@ -34,6 +39,7 @@ def result_of(case, measure_peer):
         "peer_name": case.peer,
         "peer": asdict(measure_peer(case.peer_program, case.judge)),
         **{name: asdict(measure(program, case.judge)) for name, program in ours.items() if program},
+        "floor": case.floor and measure_floor(case.floor),
     }
 
 
@@ -53,7 +59,8 @@ def main():
         results[case.name] = result_of(case, measure_peer)
         RESULTS.write_text(json.dumps(results))
         print(*report.row(results[case.name]).values(), sep=" | ", file=sys.stderr, flush=True)
-    print(report.table(results[case.name] for case in chosen))
+    for table in report.TABLES.values():
+        print(table([results[case.name] for case in chosen]), end="\n\n")
     if args.write:
         report.write([results[case.name] for case in cases if case.name in results])
 

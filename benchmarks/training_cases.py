@@ -5,10 +5,11 @@ import shutil
 from dataclasses import replace
 from functools import cache, partial
 
+import floors
 import inputs
 import numpy as np
 from cases import Case, Script
-from common import ANALOGY_WORDS, ROOT, score
+from common import ANALOGY_WORDS, ROOT, flags_of, score
 
 import w2v_paddle as w2v
 from w2v_paddle.machine import usable_cores
@@ -70,19 +71,33 @@ def vocabulary(folder):
     return f"{len(vectors_in(folder)):,} words"
 
 
+def floor_of(input, settings):
+    if settings.get("engine") == "paddle":
+        return floors.paddles_steps(INPUTS[input], settings)
+    if input != "100 KB":
+        return None
+    if settings.get("model") == "svd":
+        return floors.svd(484)
+    return (
+        floors.LOADING_A_KERNEL
+        if settings.get("epochs") == 5
+        else floors.fused_steps(INPUTS[input], settings)
+    )
+
+
 def ours(feature, input, settings, peer, peer_program):
     settings = settings | {"device": "cpu"}
-    flags = [part for name, value in settings.items() for part in (f"--{name.replace('_', '-')}", value)]
     corpus = INPUTS[input]
     return Case(
         feature,
         input,
-        ("train", "--corpus", corpus, "--output", "out", *flags),
+        ("train", "--corpus", corpus, "--output", "out", *flags_of(settings)),
         Script("from w2v_paddle import train", f"v = train({str(corpus)!r}, **{settings})", "v.save('out')"),
         peer,
         peer_program,
         {"Chinese": chinese, "100 KB": vocabulary}.get(input, english),
         (corpus,),
+        floor_of(input, settings),
     )
 
 
@@ -186,6 +201,7 @@ def reading():
             gensim(input, "Word2Vec", count, report),
             words_found,
             (corpus,),
+            {"100 KB": floors.counting(corpus), "Chinese": floors.cutting_chinese(corpus)}.get(input),
         )
 
 

@@ -10,6 +10,7 @@ import re
 from functools import cache, partial
 from xml.etree import ElementTree
 
+import floors
 import numpy as np
 from cases import Case, Script
 from common import ANALOGY_WORDS, data
@@ -134,6 +135,11 @@ words = open({path.replace("_embds", "_words")!r}).read().splitlines()"""
         *peer,
         judge,
         stored.needs(format, "gensim"),
+        {
+            "tsv": floors.parsing_numbers(path),
+            "npz": floors.unzipping(path),
+            "run": floors.opening(stored),
+        }.get(format),
     )
 
 
@@ -168,7 +174,8 @@ open("out_words.json", "w").write(json.dumps(words))"""
     def judge(folder):
         return f"reads back within {np.abs(read_back(folder, format) - stored.load().matrix).max():.0e}"
 
-    return Case(f"write {format}", stored.label, command, python, *peer, judge, stored.needs("gensim", "npz"))
+    needs, floor = stored.needs("gensim", "npz"), None if format in TEXT else floors.writing(stored)
+    return Case(f"write {format}", stored.label, command, python, *peer, judge, needs, floor)
 
 
 @cache
@@ -194,7 +201,7 @@ def exact_share(stored, sums, folder):
 
 
 def queries(stored):
-    run, needs = stored.path("run"), stored.needs("gensim")
+    run, needs = stored.path("run"), stored.needs("gensim", "npz")
     after = "import json\nprint(json.dumps(found))"
     yield Case(
         "first query, with loading",
@@ -205,6 +212,7 @@ def queries(stored):
         Script(GENSIM, f"{stored.gensims()}\nfound = vectors.most_similar('king')", after),
         partial(exact_share, stored, [(("king",), ())]),
         needs,
+        floors.opening(stored, and_scanning=True),
     )
     repeats = range(200 if stored is WIKI else 20)
     warm, again = "\nvectors.most_similar('the')", f"for _ in {repeats}: found = vectors."
@@ -217,6 +225,7 @@ def queries(stored):
         Script(stored.gensims() + warm, f"{again}most_similar('king')", after),
         partial(exact_share, stored, [(("king",), ())]),
         needs,
+        floors.products(stored, 1, len(repeats)),
     )
     if stored is WIKI:
         yield Case(
@@ -230,6 +239,7 @@ def queries(stored):
             ),
             partial(exact_share, stored, [(("king", "woman"), ("man",))]),
             needs,
+            floors.opening(stored, and_scanning=True),
         )
 
 
@@ -258,6 +268,7 @@ found = [[(words[row], score) for row, score in zip(*each)][1:] for each in answ
         programs[peer],
         judge,
         (*stored.needs("gensim", "npz"), queries_json),
+        floors.products(stored, 1000),
     )
 
 

@@ -1,0 +1,131 @@
+"""For rows that cannot be twice as fast as their peer: the part of the work that cannot be left out."""
+
+from cases import Floor, Script
+
+from w2v_paddle.machine import usable_cores
+
+NUMPY, KERNELS = "import numpy as np", "import numba, pyarrow.compute"
+READ_WORDS = "words = json.load(open({run!r} + '/vocabulary.json'))['words']"
+
+LOADING_A_KERNEL = Floor(
+    "Numba loads a kernel of ten lines from its cache",
+    KERNELS,
+    Script("import numpy as np\nfrom w2v_paddle.data.alias import alias_table", "alias_table(np.ones(1))"),
+)
+
+
+def _job(corpus, settings):
+    return f"""
+        from w2v_paddle.config import configure
+        from w2v_paddle.data.order import Order
+        from w2v_paddle.engines.choice import choose_engine, make_engine
+        from w2v_paddle.training.jobs import make_job
+        from w2v_paddle.training.start import starting_weights
+        import numpy as np
+        job = make_job(choose_engine(configure(corpus={str(corpus)!r}, **{settings})))
+        engine, order = make_engine(job), Order(job.items, 1)
+        engine.load(starting_weights(job, None), {{}})
+        size = engine.leg_size(10**9)
+        legs = [leg for epoch in range(job.config.epochs) for leg in order.legs(epoch, size)]
+    """
+
+
+_STEPS = "for leg in legs: list(engine.train(leg, np.full(leg.starts.size, job.lr, np.float32), 0))"
+
+
+def fused_steps(corpus, settings):
+    return Floor("The kernel, over our epochs", KERNELS, Script(_job(corpus, settings), _STEPS))
+
+
+def paddles_steps(corpus, settings):
+    ready = """
+        batches = iter(list(map(engine._batches, legs)))
+        engine._batches = lambda leg: next(batches)
+    """
+    before = Script(_job(corpus, settings) + ready, _STEPS)
+    return Floor("Paddle's own steps, on batches that are made already", "import paddle", before)
+
+
+def svd(words):
+    timed = """
+        from sklearn.utils.extmath import randomized_svd
+        randomized_svd(matrix, 100)
+    """
+    before = f"{NUMPY}\nmatrix = np.random.rand({words}, {words}).astype(np.float32)"
+    return Floor("scikit-learn's SVD, with its import", NUMPY, Script(before, timed))
+
+
+_ARROW = "import pyarrow.compute as pc\nfrom w2v_paddle.text.arrays import strings"
+_COUNT = """
+def count(text):
+    return pc.ascii_split_whitespace(strings([text]).view("large_utf8")).values.value_counts()
+"""
+
+
+def counting(corpus):
+    timed = f"count(open({str(corpus)!r}).read())"
+    return Floor("Arrow splits and counts the words", _ARROW, Script(f"{_ARROW}\n{_COUNT}", timed))
+
+
+def cutting_chinese(corpus):
+    timed = f"""
+        import rjieba
+        from concurrent.futures import ThreadPoolExecutor
+        lines = open({str(corpus)!r}).readlines()
+        cut = lambda part: count(" ".join(rjieba.cut("".join(lines[part::16]).lower())))
+        list(ThreadPoolExecutor({usable_cores()}).map(cut, range(16)))
+    """
+    return Floor("rjieba cuts and Arrow counts, on all cores", _ARROW, Script(f"{_ARROW}\n{_COUNT}", timed))
+
+
+def parsing_numbers(path):
+    imports = "import numpy, pyarrow as pa, pyarrow.csv as csv"
+    timed = f"""
+        numbers = pa.py_buffer(open({path!r}, "rb").read().replace(b"\\t", b"\\n"))
+        types = csv.ConvertOptions(column_types={{"x": pa.float32()}}, null_values=[])
+        csv.read_csv(numbers, csv.ReadOptions(column_names=["x"]), convert_options=types)
+    """
+    return Floor("Arrow's CSV reader parses the numbers, on all cores", imports, Script(imports, timed))
+
+
+def unzipping(path):
+    timed = f"assert zipfile.ZipFile({path!r}).testzip() is None\nnp.load({path!r})['vocab'].tolist()"
+    return Floor("Reading the bytes, with their checksum", NUMPY, Script(f"{NUMPY}, zipfile", timed))
+
+
+def writing(stored):
+    timed = """
+        with open("out", "wb") as file:
+            file.writelines([json.dumps(words).encode(), matrix.data])
+            os.fsync(file.fileno())
+    """
+    return Floor(
+        "Writing the bytes, and waiting for the disk",
+        NUMPY,
+        Script(f"import json, os\n{stored.arrays()}", timed),
+    )
+
+
+def opening(stored, and_scanning=False):
+    timed = f"""
+        {READ_WORDS.format(run=stored.path("run"))}
+        matrix = np.load({stored.path("gensim")!r} + ".vectors.npy", mmap_mode="r")
+    """
+    if not and_scanning:
+        return Floor("Reading the words", NUMPY, Script(f"{NUMPY}, json", timed))
+    timed += """
+        matrix @ matrix[words.index("king")] / np.sqrt(np.einsum("ij,ij->i", matrix, matrix))
+    """
+    return Floor(
+        "Reading the words, and each row's length and product", NUMPY, Script(f"{NUMPY}, json", timed)
+    )
+
+
+def products(stored, queries, times=1):
+    timed = f"""
+        for _ in range({times}):
+            for start in range(0, len(matrix), step):
+                matrix[start : start + step] @ queries
+    """
+    before = f"{stored.arrays()}\nqueries, step = matrix[:{queries}].T.copy().squeeze(), 2**20 // {queries}"
+    return Floor("The matrix products, in BLAS", NUMPY, Script(before, timed))

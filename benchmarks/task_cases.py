@@ -245,7 +245,8 @@ def peer_script(imports, timed, after, **paths):
 
 def learning(task, size, file, peer, imports, timed, judge):
     ours = Script(
-        f"import json, w2v_paddle.training, w2v_paddle.vectors.plots.reports\nfrom w2v_paddle import {task}",
+        "import json, w2v_paddle.tasks.fitting, w2v_paddle.training, w2v_paddle.vectors.plots.reports\n"
+        f"from w2v_paddle import {task}",
         f"found = {task}('{file}', output='out').report",
         PRINT,
     )
@@ -261,7 +262,7 @@ def predicting(learnt, imports, timed, judge):
     models = made(f"{file.path.stem}_models_made", write_models, learnt)
     folder = models.path.with_suffix("")
     ours = Script(
-        "import json, scipy.special\nfrom w2v_paddle import load_model",
+        "import json\nfrom w2v_paddle import load_model",
         f"found = load_model('{folder}/out').predict('{file}')",
         PRINT_EACH,
     )

@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 import w2v_paddle as w2v
-from w2v_paddle.tasks import models, search
+from w2v_paddle.tasks import candidates
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.pairs import Pairs, read_pairs
 from w2v_paddle.tasks.table import Table
@@ -104,15 +104,15 @@ def test_the_metrics_agree_with_scikit_learn(levels):
 def test_answers_are_the_same_when_rows_are_taken_in_parts(result, monkeypatch):
     def answers():
         found = w2v.find_duplicates(planted.topic_sentences(30), model=result.model, threshold=0)
-        scores = result.model.scores(
-            texts.cut(planted.topic_sentences(30), result.model.encoder.vectors.tokenizer)
-        )
+        cut = texts.cut(planted.topic_sentences(30), result.model.encoder.vectors.tokenizer)
+        scores = result.model.scores(cut, result.model.encoder.over(cut.words))
         given = result.model.predict([pair[:2] for pair in topic_pairs(15)])
         return [*scores, *(answer["score"] for answer in [*found, *given])]
 
     whole = answers()
-    for module in (texts, models, search):
-        monkeypatch.setattr(module, "TEXTS_AT_ONCE", 8)
+    monkeypatch.setattr(texts, "CHARACTERS_AT_ONCE", 1500)
+    monkeypatch.setattr(texts, "TOKENS_AT_ONCE", 40)
+    monkeypatch.setattr(candidates, "PAIRS_AT_ONCE", 4)
     np.testing.assert_allclose(answers(), whole, atol=1e-4)
 
 

@@ -3,8 +3,8 @@
 import argparse
 from typing import TYPE_CHECKING
 
-from w2v_paddle.cli.results import print_json, print_table
-from w2v_paddle.cli.task_flags import add_file, add_learning, print_result, reading
+from w2v_paddle.cli.results import print_table
+from w2v_paddle.cli.task_flags import add_file, add_learning, print_json_lines, print_result, reading
 from w2v_paddle.console import note
 from w2v_paddle.errors import InputError
 
@@ -29,12 +29,12 @@ def _search(table: "Table", args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in ("vectors", "model", "threshold", "output", "seed")}
     found = find_duplicates(table.texts(), **options)
     note(f"{len(found):,} likely pairs")
+    if args.json:
+        print_json_lines(found)
+        return
     for pair in found:
-        if args.json:
-            print_json(pair)
-        else:
-            first, second = ([f"row {pair[f'row{side}']}", pair[f"question{side}"]] for side in (1, 2))
-            print_table([[f"{pair['score']:.3f}", *first], ["", *second]])
+        first, second = ([f"row {pair[f'row{side}']}", pair[f"question{side}"]] for side in (1, 2))
+        print_table([[f"{pair['score']:.3f}", *first], ["", *second]])
 
 
 def _learn(table: "Table", args: argparse.Namespace) -> None:

@@ -2,8 +2,8 @@
 
 import argparse
 
-from w2v_paddle.cli.results import print_json, print_table
-from w2v_paddle.cli.task_flags import add_file, reading
+from w2v_paddle.cli.results import print_table
+from w2v_paddle.cli.task_flags import add_file, print_json_lines, reading
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -14,10 +14,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from w2v_paddle.tasks.model_folder import load_model
 
-    for answer in load_model(args.model).predict(args.file, **reading(args)):
-        if args.json:
-            print_json(answer)
-        elif "score" in answer:
+    answers = load_model(args.model).predict(args.file, **reading(args))
+    if args.json:
+        print_json_lines(answers)
+        return
+    for answer in answers:
+        if "score" in answer:
             print_table([[f"{answer['score']:.3f}", "duplicate" if answer["duplicate"] else "different"]])
         else:
             print_table([["; ".join(answer["categories"])]])

@@ -1,12 +1,16 @@
 """What the commands on files of texts share: their flags, and how a report is printed."""
 
 import argparse
+import json
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from w2v_paddle.cli.results import SOURCE_HELP, add_json, print_json, print_table
 
 if TYPE_CHECKING:
     from w2v_paddle.tasks.result import Result
+
+_LINES_AT_ONCE = 1000
 
 
 def add_file(parser: argparse.ArgumentParser, holds: str, columns: str) -> None:
@@ -32,6 +36,12 @@ def add_learning(parser: argparse.ArgumentParser, output: str) -> None:
     parser.add_argument(
         "--seed", type=int, default=1, metavar="N", help="of the split and training (default: 1)"
     )
+
+
+def print_json_lines(rows: Sequence[Any]) -> None:
+    """Many lines to a write, since the output may have no buffer."""
+    for start in range(0, len(rows), _LINES_AT_ONCE):
+        print("\n".join(map(json.dumps, rows[start : start + _LINES_AT_ONCE])))
 
 
 def print_result(result: "Result", as_json: bool) -> None:

@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 from typing import IO, Any
 
 import pyarrow as pa
@@ -28,10 +29,13 @@ def _fold(name: object) -> str:
     return re.sub(r"[\s_-]+", " ", str(name)).strip().casefold()
 
 
-def no_such_column(name: str, columns: Sequence[str], present: Iterable[object]) -> InputError:
+def no_such_column(
+    name: str, missing: Sequence[str], wanted: Sequence[str], present: Iterable[object]
+) -> InputError:
     listed = ", ".join(f"{column!s:.30}" for column in islice(present, 20) if column != "")
-    if columns:
-        return MissingColumn(f"{name} has no column {' and '.join(columns)}. Set column to one of: {listed}.")
+    if missing:
+        how = f"{len(wanted)} of these, in the order of {','.join(wanted)}" if len(wanted) > 1 else "one of"
+        return MissingColumn(f"{name} has no column {' and '.join(missing)}. Set column to {how}: {listed}.")
     return InputError(
         f"{name} is a table. Set column to the one that holds the text ({listed}). "
         "For a CSV of baskets with no header, set tokenizer: delimiter."
@@ -41,13 +45,13 @@ def no_such_column(name: str, columns: Sequence[str], present: Iterable[object])
 def find_columns(name: str, columns: Sequence[str], header: Sequence[object]) -> list[int]:
     """Where each column is in the header. Letter case and spacing count only to tell two apart."""
     if not columns:
-        raise no_such_column(name, columns, header)
+        raise no_such_column(name, (), (), header)
     places = []
     for column in columns:
         exact = [place for place, title in enumerate(header) if title == column]
         found = exact or [place for place, title in enumerate(header) if _fold(title) == _fold(column)]
         if not found:
-            raise no_such_column(name, [column], header)
+            raise no_such_column(name, [column], columns, header)
         if len(found) > 1:
             raise InputError(f"{name} has {len(found)} columns named {column}. Rename all but one.")
         places += found
@@ -140,8 +144,11 @@ def csv_rows(
     _, header = next(records)
     places = find_columns(name, columns, header)
     width, short = len(header), 0
+    pick = itemgetter(*places) if len(places) > 1 else lambda cells: (cells[places[0]],)
     for number, cells in records:
-        if width == 1:  # one column needs no separator, so programs do not quote it
+        if len(cells) == width:
+            pass
+        elif width == 1:  # one column needs no separator, so programs do not quote it
             cells = [separator.join(cells)]
         elif len(cells) < width and not any(cells):
             continue
@@ -154,7 +161,7 @@ def csv_rows(
             short += 1
             cells += [""] * width
         if cells != header:  # files joined end to end repeat it
-            yield [cells[place] for place in places]
+            yield pick(cells)
     if short:
         warn(f"{short:,} rows of {name} end before {' or '.join(columns)}, which counts as empty there.")
 
@@ -191,7 +198,7 @@ def mapping_rows(records: Iterable[Any], name: str, columns: Sequence[str]) -> I
 
 def _check_seen(name: str, columns: Sequence[str], keys: Iterable[Any]) -> None:
     if missing := [column for column in columns if _fold(column) not in map(_fold, keys)]:
-        raise no_such_column(name, missing, keys)
+        raise no_such_column(name, missing, columns, keys)
 
 
 def _json_values(lines: Iterable[str], name: str) -> Iterator[Any]:

@@ -2,31 +2,18 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import pairwise
 
 import numpy as np
 
-from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.text.subwords import hash_ngrams
 from w2v_paddle.text.texts import Texts
-from w2v_paddle.vectors import Vectors
-from w2v_paddle.vectors.embedding import word_table
 from w2v_paddle.vectors.search import unit
 
 MOST_TOKENS = 200  # of a text, since every word meets every word
 RARITY_POWER = 3  # one rare word without a match usually makes another question
-_PAIRS_AT_ONCE = 256
+_TOKENS_AT_ONCE = 1500  # of one side of a batch, whose rows then stay in the cache
 _SPELLING_DIM = 128
-_WORDS_IN_THE_CENTRE = 2000
-
-
-def meanings(vectors: Vectors, lexicon: Lexicon, words: list[str]) -> np.ndarray:
-    """The words' vectors at length one, less what the frequent words of the training texts all share."""
-    frequent = dict(islice(lexicon.holders.items(), _WORDS_IN_THE_CENTRE))
-    holders = np.array(list(frequent.values()), np.float32)
-    centre = holders @ word_table(vectors, list(frequent))[0] / max(holders.sum(), 1)
-    table = word_table(vectors, words)[0]
-    return unit(table - centre * table.any(axis=1, keepdims=True))
 
 
 def spellings(words: list[str]) -> np.ndarray:
@@ -41,14 +28,16 @@ def spellings(words: list[str]) -> np.ndarray:
 
 def _batches(texts: Texts) -> Iterator[list[np.ndarray]]:
     """The places of each side's tokens, for pairs of like length. A short text repeats its last token."""
-    sizes, starts = texts.sizes.reshape(-1, 2), texts.starts[:-1].reshape(-1, 2)
-    order = np.lexsort((sizes[:, 0], sizes[:, 1], sizes.max(axis=1) // 8))
-    order = order[sizes[order].all(axis=1)]
-    for first in range(0, order.size, _PAIRS_AT_ONCE):
-        pairs = order[first : first + _PAIRS_AT_ONCE]
+    sizes, starts = (each.reshape(-1, 2).T for each in (texts.sizes, texts.starts[:-1]))
+    short = sizes.astype(np.uint8)  # which sorts by radix
+    order = np.lexsort((*short, short.max(axis=0) // 8))
+    order = order[short.min(axis=0)[order] > 0]
+    sizes, starts = sizes[:, order], starts[:, order]
+    ends = np.flatnonzero(np.diff(sizes.max(axis=0).cumsum() // _TOKENS_AT_ONCE, append=-1)) + 1
+    for first, end in pairwise([0, *ends.tolist()]):
         yield [
             start[:, None] + np.minimum(np.arange(size.max()), size[:, None] - 1)
-            for start, size in zip(starts[pairs].T, sizes[pairs].T, strict=True)
+            for start, size in zip(starts[:, first:end], sizes[:, first:end], strict=True)
         ]
 
 
@@ -59,13 +48,19 @@ class Alignment:
     texts: Texts
     matches: np.ndarray  # for each token, from 0 to 1
     rarity: np.ndarray  # for each token
+    batches: list[list[np.ndarray]]
+
+    @classmethod
+    def unmatched(cls, texts: Texts, rarity: np.ndarray) -> "Alignment":
+        """`rarity` is for each of the texts' words."""
+        return cls(texts, np.zeros(texts.ids.size, np.float32), rarity[texts.ids], list(_batches(texts)))
 
     @classmethod
     def exact(cls, texts: Texts, rarity: np.ndarray) -> "Alignment":
-        """A word matches only itself. `rarity` is for each of the texts' words."""
-        texts = texts.first(MOST_TOKENS)
-        unmatched = cls(texts, np.zeros(texts.ids.size, np.float32), rarity[texts.ids])
-        return unmatched._improved(lambda a, b: a[:, :, None] == b[:, None])
+        """A word matches only itself."""
+        return cls.unmatched(texts.first(MOST_TOKENS), rarity)._improved(
+            lambda a, b: a[:, :, None] == b[:, None]
+        )
 
     def also_by(self, table: np.ndarray) -> "Alignment":
         """A word matches the others too, by the cosine of their rows."""
@@ -73,7 +68,7 @@ class Alignment:
 
     def _improved(self, compare: Callable[[np.ndarray, np.ndarray], np.ndarray]) -> "Alignment":
         best, ids = np.zeros_like(self.matches), self.texts.ids
-        for first, second in _batches(self.texts):
+        for first, second in self.batches:
             # Pairs go last, since NumPy is slow to reduce along a short last axis.
             likeness = compare(ids[first], ids[second]).transpose(1, 2, 0).copy()
             best[first.T], best[second.T] = likeness.max(axis=1), likeness.max(axis=0)
@@ -85,26 +80,37 @@ class Alignment:
         results[filled] = combine.reduceat(values, self.texts.starts[:-1][filled])
         return results
 
-    def scores(self) -> np.ndarray:
-        """1 for a pair whose every word has a match, falling with the rarity of those that have none."""
-        missed = self._each_text(self.rarity**RARITY_POWER * (1 - self.matches)).reshape(-1, 2).sum(axis=1)
-        sizes = self.texts.sizes.reshape(-1, 2)
-        return np.exp(-missed / np.sqrt(np.maximum(sizes.sum(axis=1), 1))) * sizes.all(axis=1)
+    def scores(self, sizes: np.ndarray) -> np.ndarray:
+        """1 for a pair of these sizes whose every word has a match, falling with the rarity of the others."""
+        missed = self._each_text(self.rarity**RARITY_POWER * (1 - self.matches))
+        first, second = sizes[::2], sizes[1::2]
+        scores = np.exp(-(missed[::2] + missed[1::2]) / np.sqrt(np.maximum(first + second, 1)))
+        return scores * (np.minimum(first, second) > 0)
 
     def summaries(self) -> Iterator[np.ndarray]:
         """Figures for each text on how much of it was matched, and where."""
         for power in (0, 1, RARITY_POWER):
-            missed = self._each_text(self.rarity**power * (1 - self.matches))
+            costs = self.rarity**power
+            missed = self._each_text(costs * (1 - self.matches))
             yield np.sqrt(missed)
-            yield missed / (self._each_text(self.rarity**power) + 1e-9)
+            yield missed / (self._each_text(costs) + 1e-9)
         yield self._each_text(self.rarity * (1 - self.matches), np.maximum)
         yield self._each_text(self.rarity * self.matches, np.maximum)
-        is_first = self.texts.positions == 0
-        yield self._each_text(self.matches * is_first)
-        yield self._each_text(self.matches * np.roll(is_first, -1))
+        starts, matches = self.texts.starts, np.append(self.matches, np.float32(0))
+        for places in (starts[:-1], starts[1:] - 1):
+            yield matches[places] * (self.texts.sizes > 0)
 
 
-def alignment_scores(texts: Texts, vectors: Vectors | None, lexicon: Lexicon) -> np.ndarray:
-    """Without vectors, words match by spelling alone."""
-    alignment = Alignment.exact(texts, lexicon.look_up(texts.words).rarity).also_by(spellings(texts.words))
-    return (alignment.also_by(meanings(vectors, lexicon, texts.words)) if vectors else alignment).scores()
+def spelling_scorer(texts: Texts, rarity: np.ndarray) -> Callable[[np.ndarray], np.ndarray]:
+    """Scores pairs of rows without vectors. Only the words that a pair does not share are aligned."""
+    texts = texts.first(MOST_TOKENS)
+    present, table = texts.counts.sign(), spellings(texts.words)
+
+    def score(pairs: np.ndarray) -> np.ndarray:
+        either = present[pairs[:, 0]] - present[pairs[:, 1]]
+        owners = 2 * np.repeat(np.arange(len(pairs)), np.diff(either.indptr)) + (either.data < 0)
+        starts = np.append(0, np.bincount(owners, minlength=pairs.size).cumsum())
+        rest = Texts(texts.words, either.indices[np.argsort(owners, kind="stable")], starts)
+        return Alignment.unmatched(rest, rarity).also_by(table).scores(texts.sizes[pairs.ravel()])
+
+    return score

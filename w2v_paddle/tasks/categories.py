@@ -1,6 +1,7 @@
 """From articles with categories to a report on held-out articles, and a model."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -9,24 +10,25 @@ import numpy as np
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.articles import read_articles
 from w2v_paddle.tasks.distances import distances, gather
-from w2v_paddle.tasks.features import stemmed
-from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
+from w2v_paddle.tasks.features import ArticleExtractor, stemmed
 from w2v_paddle.tasks.head import Features, Head
 from w2v_paddle.tasks.labels import label
+from w2v_paddle.tasks.learning import learning
 from w2v_paddle.tasks.lexicon import Lexicon
-from w2v_paddle.tasks.metrics import category_scores, f1
+from w2v_paddle.tasks.metrics import category_scores, f1_at
 from w2v_paddle.tasks.model_folder import save_model
 from w2v_paddle.tasks.models import CategoryModel, Encoder, chosen, warn_of_unknown
-from w2v_paddle.tasks.output import Output, new_folder, write_csv
+from w2v_paddle.tasks.output import Output, write_csv
+from w2v_paddle.tasks.own_vectors import Training
+from w2v_paddle.tasks.recipe import Recipe
 from w2v_paddle.tasks.result import Result
 from w2v_paddle.tasks.table import Columns
-from w2v_paddle.tasks.threads import on_one_thread
-from w2v_paddle.tasks.vector_source import VectorSource, check_coverage, open_vectors, train_on
+from w2v_paddle.tasks.vector_source import VectorSource, check_coverage
 from w2v_paddle.text.texts import cut
 
 MOST_WORDS = 50_000
 RECIPE = Recipe(
-    epochs=4,
+    epochs=3,
     least_steps=20,
     batch_size=128,
     lr=2.5,
@@ -38,16 +40,31 @@ RECIPE = Recipe(
 )
 _CURVE_SHARES = (1 / 8, 1 / 4, 1 / 2, 1)
 _THRESHOLDS = np.array(sorted(np.arange(-12, 8, 0.25), key=lambda value: abs(value + 1)))  # ties go to -1
-_PARTS_FOR_A_THRESHOLD = 5
 
 
-def _fit(features: Features, labels: np.ndarray, size: int, seed: int) -> tuple[Head, float]:
-    """A head from the first articles. A trial head finds its threshold on a fifth that it never saw."""
-    held = max(size // _PARTS_FOR_A_THRESHOLD, 1)
-    rows = np.append(np.arange(size), np.arange(len(labels) - labels.shape[1], len(labels)))  # and the names
-    logits = fit_head(features, labels, rows[held:], RECIPE, seed).logits(features.first(held))
-    threshold = max(_THRESHOLDS, key=lambda value: float(f1(labels[:held], chosen(logits, value))))
-    return fit_head(features, labels, rows, RECIPE, seed), float(threshold)
+def _threshold(logits: np.ndarray, labels: np.ndarray) -> float:
+    scores = np.where(chosen(logits, np.inf), np.inf, logits)  # a row's best passes any
+    return float(_THRESHOLDS[f1_at(labels, scores, _THRESHOLDS).argmax()])
+
+
+def _heads(features: Features, labels: np.ndarray, seed: int) -> Iterator[tuple[int, Head, float]]:
+    """A head and its threshold for each point of the learning curve. The last rows are the categories' names.
+
+    The threshold is found by the head of the point before, on the articles that this point adds.
+    """
+    from w2v_paddle.tasks.fitting import fit_head
+
+    articles = len(labels) - labels.shape[1]
+    sizes = sorted({max(int(share * articles), 2) for share in _CURVE_SHARES})
+
+    def fit(size: int) -> Head:
+        return fit_head(features, labels, np.r_[:size, articles : len(labels)], RECIPE, seed)
+
+    head = fit(sizes[0] // 2)
+    for seen, size in pairwise([sizes[0] // 2, *sizes]):
+        threshold = _threshold(head.logits(features[seen:size]), labels[seen:size])
+        head = fit(size)
+        yield size, head, threshold
 
 
 def _draw(report: dict[str, Any], folder: Path) -> None:
@@ -63,7 +80,6 @@ def _draw(report: dict[str, Any], folder: Path) -> None:
         plot_distances(folder / "distances.svg", names, counts, matrix)
 
 
-@on_one_thread
 def categorize(
     data: Any,
     *,
@@ -82,28 +98,28 @@ def categorize(
     Without `vectors`, they are trained on the training articles. Without `output`, nothing is saved.
     `compare` names the categories, or patterns such as `*mathematicians`, whose distances are reported.
     """
-    use_device(device, seed)
     articles = read_articles(data, column, encoding, separator)
     groups = gather(articles, [compare] if isinstance(compare, str) else compare)
     task = label(articles, min_articles, seed)
     train = np.random.default_rng(seed).permutation(task.train)
-    with new_folder(output) as folder:
-        vectors = open_vectors(vectors) or train_on(articles.texts[train], seed, window=10)
-        texts = cut(articles.texts, vectors.tokenizer)
-        learnt, held = texts.only(train), texts.only(task.test)
-        check_coverage(learnt, vectors)
+    training = Training(articles.texts[train], seed, {"window": 10}, for_much_text={"epochs": 4})
+    with learning(vectors, training, output, device) as work:
+        # A category's name is one more example of it, which helps those that have few.
+        names = [name.replace("_", " ") for name in task.names]
+        texts = cut([*articles.texts, *names], work.tokenizer)
+        learnt = texts.only(train)
         lexicons = Lexicon.of(learnt, MOST_WORDS), Lexicon.of(stemmed(learnt), MOST_WORDS)
-        encoder = Encoder(CategoryModel.extract, vectors, *lexicons)
-        tested, known = encoder(held), encoder.knows(held)
+        encoder = Encoder(ArticleExtractor, work.wait_for_vectors(), *lexicons)
+        extractor = encoder.over(texts.words)
+        check_coverage(texts[train], extractor.glossary.table)
+        known = extractor.glossary.knows(texts[task.test])
         warn_of_unknown(known)
 
-        # A category's name is one more example of it, which helps those that have few.
-        names = cut([name.replace("_", " ") for name in task.names], vectors.tokenizer)
-        features = Features.joined([encoder(learnt), encoder(names)])
+        features = extractor(texts[np.r_[train, len(articles.texts) : len(texts)]])
+        tested = extractor(texts[task.test])
         labels = np.vstack([task.labels[train], np.eye(len(names), dtype=bool)])
         curve = []
-        for size in sorted({max(int(share * train.size), 2) for share in _CURVE_SHARES}):
-            head, threshold = _fit(features, labels, size, seed)
+        for size, head, threshold in _heads(features, labels, seed):
             logits = head.logits(tested)
             scores = category_scores(
                 task.labels[task.test], chosen(logits, threshold) & known[:, None], logits
@@ -112,15 +128,15 @@ def categorize(
 
         model = CategoryModel(encoder, head, task.names, threshold, [articles.column])
         report: dict[str, Any] = {
-            "train": len(learnt),
-            "test": len(held),
-            "left_out": len(texts) - len(learnt) - len(held),
+            "train": train.size,
+            "test": task.test.size,
+            "left_out": len(articles.texts) - train.size - task.test.size,
             "categories": len(names),
             **scores,
             "learning_curve": curve,
-            "distances": distances(texts, groups, encoder),
+            "distances": distances(extractor.topics(texts)[: len(articles.texts)], groups),
         }
-        if folder:
-            _draw(report, folder)
-            save_model(model, report, folder)
-    return Result(report, model, folder)
+        if work.folder:
+            _draw(report, work.folder)
+            save_model(model, report, work.folder)
+    return Result(report, model, work.folder)

@@ -9,9 +9,6 @@ import numpy as np
 
 from w2v_paddle.errors import InputError, did_you_mean
 from w2v_paddle.tasks.articles import Articles
-from w2v_paddle.tasks.features import topics
-from w2v_paddle.tasks.models import Encoder
-from w2v_paddle.text.texts import Texts
 from w2v_paddle.vectors.search import unit
 
 LARGEST_COMPARED, MOST_COMPARED = 12, 100
@@ -54,11 +51,10 @@ def _evened(rows: np.ndarray) -> np.ndarray:
     return unit(centred @ (directions * (spreads + 0.1 * spreads.mean() + 1e-9) ** -0.25))
 
 
-def distances(texts: Texts, groups: dict[str, np.ndarray], encoder: Encoder) -> dict[str, Any]:
+def distances(topics: np.ndarray, groups: dict[str, np.ndarray]) -> dict[str, Any]:
     """One less the cosine of the groups' mean articles, as seen from the mean of all articles."""
-    rows = np.vstack([topics(part, encoder.vectors, encoder.words) for part in texts.parts()])
-    known = rows.any(axis=1)
-    rows[known] = _evened(rows[known])
+    rows, known = np.zeros_like(topics), topics.any(axis=1)
+    rows[known] = _evened(topics[known])
     centres = unit(np.array([rows[members].mean(axis=0) for members in groups.values()], float))
     return {
         "names": list(groups),

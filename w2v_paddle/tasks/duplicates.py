@@ -1,66 +1,33 @@
 """From labelled pairs of questions to a report on held-out pairs, and a model."""
 
-from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from w2v_paddle.console import warn
-from w2v_paddle.errors import InputError
-from w2v_paddle.tasks.alignment import alignment_scores
-from w2v_paddle.tasks.features import pair_cosines, tfidf_cosines
-from w2v_paddle.tasks.fitting import Recipe, fit_head, use_device
+from w2v_paddle.tasks.comparisons import by_glossaries, by_own_vectors
+from w2v_paddle.tasks.features import PairExtractor
+from w2v_paddle.tasks.learning import learning
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.model_folder import save_model
 from w2v_paddle.tasks.models import DuplicateModel, Encoder
-from w2v_paddle.tasks.output import Output, new_folder
-from w2v_paddle.tasks.pairs import COLUMNS, Pairs, read_pairs
+from w2v_paddle.tasks.output import Output
+from w2v_paddle.tasks.own_vectors import Training
+from w2v_paddle.tasks.pairs import COLUMNS, read_pairs
+from w2v_paddle.tasks.recipe import Recipe
 from w2v_paddle.tasks.result import Result
 from w2v_paddle.tasks.table import Columns, Table
-from w2v_paddle.tasks.threads import on_one_thread, side_by_side
-from w2v_paddle.tasks.vector_source import VectorSource, check_coverage, open_vectors, train_on
-from w2v_paddle.text.texts import Texts, cut
-from w2v_paddle.vectors.embedding import Pooling
+from w2v_paddle.tasks.vector_source import VectorSource, check_coverage
+from w2v_paddle.text.arrays import strings
+from w2v_paddle.text.texts import cut
+from w2v_paddle.text.tokenizer import Tokenizer
 
 RECIPE = Recipe(
     epochs=5, least_steps=150, batch_size=256, lr=0.07, dense_spread=1, least_spread=0.5, hidden=128
 )
-_OWN_VECTORS: dict[str, tuple[str, dict[str, Any]]] = {  # rows of the report that train their own
-    "classic": ("sum", {"model": "cbow", "dim": 100, "stop_words": "english", "epochs": 15, "lr": 0.05}),
-    "doc2vec": ("infer", {"model": "doc2vec", "doc_model": "dbow", "lr": 0.05}),
-}
 _PLOTTED_THRESHOLDS = np.linspace(0, 1, 201)
-
-Scorer = Callable[[Texts], np.ndarray]
-
-
-def _pooled_cosines(pooling: Pooling, texts: Texts) -> np.ndarray:
-    return pair_cosines(pooling.pool(texts))
-
-
-def _scorers(
-    train: Pairs, test: Pairs, sides: list[Texts], encoder: Encoder, seed: int
-) -> Iterator[tuple[str, Scorer, list[Texts]]]:
-    """The ways of comparing two questions that need no labels, each with the questions as it cuts them."""
-    for name, (method, settings) in _OWN_VECTORS.items():
-        try:
-            own = train_on(train.questions, seed, **settings)
-        except InputError as error:
-            warn(f"The report has no {name} row. {str(error).partition('. ')[0]}.")
-        else:
-            own_sides = [cut(side.questions.ravel(), own.tokenizer) for side in (train, test)]
-            yield name, partial(_pooled_cosines, Pooling(own, method)), own_sides
-    for method in ("sum", "mean", "tfidf", "sif"):
-        yield method, partial(_pooled_cosines, Pooling(encoder.vectors, method).fitted(sides[0])), sides
-    yield "overlap", partial(tfidf_cosines, lexicon=encoder.words), sides
-    yield "alignment", partial(alignment_scores, vectors=encoder.vectors, lexicon=encoder.words), sides
-
-
-def _scores(scorer: Scorer, texts: Texts) -> np.ndarray:
-    return np.concatenate(side_by_side(scorer, texts.parts()), dtype=float)
 
 
 def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, Any], folder: Path) -> None:
@@ -74,31 +41,44 @@ def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, A
     plot_thresholds(folder / "thresholds.png", _PLOTTED_THRESHOLDS, curves, report["methods"])
 
 
-@on_one_thread
 def learn_duplicates(table: Table, source: VectorSource, output: Output, device: str, seed: int) -> Result:
-    use_device(device, seed)
     train, test = read_pairs(table).split(seed)
-    with new_folder(output) as folder:
-        vectors = open_vectors(source) or train_on(train.questions, seed, subwords=True)
-        learnt, held = (cut(side.questions.ravel(), vectors.tokenizer) for side in (train, test))
-        check_coverage(learnt, vectors)
-        encoder = Encoder(DuplicateModel.extract, vectors, Lexicon.of(learnt), Lexicon.of(learnt.bigrams()))
+    training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 5, "lr": 0.15})
+    with learning(source, training, output, device) as work:
+        from w2v_paddle.tasks.fitting import fit_head
 
-        scores = {"majority": np.full(len(test), train.labels.mean())}
-        thresholds = {"majority": 0.5, "head": 0.5}
-        for name, scorer, sides in _scorers(train, test, [learnt, held], encoder, seed):
-            thresholds[name] = best_threshold(train.labels, _scores(scorer, sides[0]))
-            scores[name] = _scores(scorer, sides[1])
-        head = fit_head(encoder(learnt), train.labels[:, None], np.arange(len(train)), RECIPE, seed)
+        cuts = {
+            tokenizer: [cut(side.questions.ravel(), tokenizer) for side in (train, test)]
+            for tokenizer in {Tokenizer(), work.tokenizer}
+        }
+        on_their_own = partial(by_own_vectors, questions=train.questions, sides=cuts[Tokenizer()], seed=seed)
+        wait_for_doc2vec = work.start(partial(on_their_own, "doc2vec"))
+        learnt, held = sides = cuts[work.tokenizer]
+        lexicons = Lexicon.of(learnt), Lexicon.of(learnt.bigrams(strings(learnt.words)))
+        classic = on_their_own("classic")
+
+        encoder = Encoder(PairExtractor, work.wait_for_vectors(), *lexicons)
+        of_learnt, of_held = (encoder.over(side.words) for side in sides)
+        check_coverage(learnt, of_learnt.glossary.table)
+        features = of_learnt(learnt)
+        wait_for_the_rest = work.start(partial(by_glossaries, sides, [of_learnt.glossary, of_held.glossary]))
+        head = fit_head(features, train.labels[:, None], np.arange(len(train)), RECIPE, seed)
         model = DuplicateModel(encoder, head, ["duplicate"], 0.0, list(table.columns(COLUMNS)[:2]))
-        scores["head"] = _scores(model.scores, held)
+        of_the_head = model.scores(held, of_held)
 
-        methods = {name: pair_scores(test.labels, scores[name], thresholds[name]) for name in scores}
+        unlabelled = classic | wait_for_doc2vec() | wait_for_the_rest()
+        thresholds = {name: best_threshold(train.labels, each[0]) for name, each in unlabelled.items()}
+        scores = {
+            "majority": np.full(len(test), train.labels.mean()),
+            **{name: each[1] for name, each in unlabelled.items()},
+            "head": of_the_head,
+        }
+        methods = {name: pair_scores(test.labels, scores[name], thresholds.get(name, 0.5)) for name in scores}
         report = {"train": len(train), "test": len(test), "methods": methods}
-        if folder:
-            _draw(scores, test.labels, report, folder)
-            save_model(model, report, folder)
-    return Result(report, model, folder)
+        if work.folder:
+            _draw(scores, test.labels, report, work.folder)
+            save_model(model, report, work.folder)
+    return Result(report, model, work.folder)
 
 
 def duplicates(

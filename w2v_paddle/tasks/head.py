@@ -1,12 +1,14 @@
 """What both tasks learn: logits from a weight for each word, plus a function of the vectors."""
 
-import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from scipy.sparse import csr_array, vstack
+
+# erf(x / √2) is the tanh of x times this polynomial in x², highest power first.
+_ERF_SERIES = (1.1811278e-06, -3.2065633e-05, -0.00011365298, 0.036438169, 0.79785248)
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,24 +21,29 @@ class Features:
         sparse, dense = zip(*((part.sparse, part.dense) for part in parts), strict=True)
         return cls(csr_array(vstack(sparse), dtype=np.float32), np.vstack(dense, dtype=np.float32))
 
-    def first(self, count: int) -> "Features":
-        return Features(self.sparse[:count], self.dense[:count])
+    def __getitem__(self, rows: np.ndarray | slice) -> "Features":
+        return Features(self.sparse[rows], self.dense[rows])
 
 
-def dense_logits(dense: Any, weights: Mapping[str, Any], erf: Callable[[Any], Any]) -> Any:
+def dense_logits(dense: Any, weights: Mapping[str, Any], gelu: Callable[[Any], Any]) -> Any:
     """On Paddle's tensors while a head is fitted, and then on NumPy's arrays: answers need no Paddle."""
-    dense = (dense - weights["centre"]) * weights["scale"]
     if "vectors.weight" in weights:
         return dense @ weights["vectors.weight"] + weights["bias"]
-    hidden = dense @ weights["vectors.0.weight"] + weights["vectors.0.bias"]
-    hidden = hidden * (0.5 + 0.5 * erf(hidden * math.sqrt(0.5)))  # GELU
+    hidden = gelu(dense @ weights["vectors.0.weight"] + weights["vectors.0.bias"])
     return hidden @ weights["vectors.2.weight"] + weights["vectors.2.bias"] + weights["bias"]
 
 
-def _erf(values: np.ndarray) -> np.ndarray:
-    from scipy.special import erf  # a tenth of a second, which a linear head is spared
+def scaled(dense: np.ndarray, weights: Mapping[str, np.ndarray]) -> np.ndarray:
+    return (dense - weights["centre"]) * weights["scale"]
 
-    return erf(values)
+
+def gelu(values: np.ndarray) -> np.ndarray:
+    """Right to 4e-6. SciPy's erf takes several times as long, and a tenth of a second to import."""
+    squares, series = np.minimum(values * values, 36), np.zeros_like(values)
+    for coefficient in _ERF_SERIES:
+        series *= squares
+        series += coefficient
+    return values * (0.5 + 0.5 * np.tanh(series * values))
 
 
 def shapes(sparse: int, dense: int, hidden: int, outputs: int) -> dict[str, tuple[int, ...]]:
@@ -66,6 +73,5 @@ class Head:
             raise ValueError("the head's weights have the wrong shapes")
 
     def logits(self, features: Features) -> np.ndarray:
-        return features.sparse @ self.weights["words.weight"] + dense_logits(
-            features.dense, self.weights, _erf
-        )
+        dense = dense_logits(scaled(features.dense, self.weights), self.weights, gelu)
+        return features.sparse @ self.weights["words.weight"] + dense

@@ -8,6 +8,14 @@ def f1(labels: np.ndarray, answers: np.ndarray, axis: int | None = None) -> np.n
     return 2 * (labels & answers).sum(axis) / np.maximum(labels.sum(axis) + answers.sum(axis), 1)
 
 
+def f1_at(labels: np.ndarray, scores: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+    """Over all cells, if those that reach each threshold are the answers."""
+    right, given = (
+        each.size - np.sort(each).searchsorted(thresholds) for each in (scores[labels], scores.ravel())
+    )
+    return 2 * right / np.maximum(labels.sum() + given, 1)
+
+
 def _tallies(labels: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The distinct scores from the highest down, and how many rows of each label have each."""
     values, places = np.unique(-scores, return_inverse=True)

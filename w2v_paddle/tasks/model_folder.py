@@ -45,7 +45,7 @@ def save_model(model: Model, report: dict[str, Any], folder: Path) -> None:
 def _read(folder: Path, manifest: dict[str, Any]) -> Model:
     head, model = Head(manifest["head"], read_tensors(folder / HEAD)[0]), _MODELS[manifest["task"]]
     lexicons = (Lexicon(**each) for each in read_json(folder / LEXICONS))
-    encoder = Encoder(model.extract, load_run(folder / VECTORS, Vectors), *lexicons)
+    encoder = Encoder(model.extractor, load_run(folder / VECTORS, Vectors), *lexicons)
     facts = (manifest[name] for name in ("outputs", "threshold", "columns"))
     return model(encoder, head, *facts)
 

@@ -1,48 +1,46 @@
 """A trained model of each task: all that it takes to answer for new rows."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
 from w2v_paddle.console import warn
 from w2v_paddle.tasks import pairs
-from w2v_paddle.tasks.features import article_features, pair_features
+from w2v_paddle.tasks.features import ArticleExtractor, Extractor, PairExtractor
+from w2v_paddle.tasks.glossary import Glossary
 from w2v_paddle.tasks.head import Features, Head
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.table import TEXT_COLUMNS, Columns, Table, as_text
 from w2v_paddle.tasks.threads import side_by_side
-from w2v_paddle.text.texts import TEXTS_AT_ONCE, Texts, cut
+from w2v_paddle.text.texts import Texts, cut_in_parts
 from w2v_paddle.vectors import Vectors
-from w2v_paddle.vectors.embedding import word_table
+
+Kind = TypeVar("Kind", bound=Extractor)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Encoder:
+class Encoder(Generic[Kind]):
     """Turns articles, or pairs of questions, into features."""
 
-    extract: Callable[[Texts, Vectors, Lexicon, Lexicon], Features]
+    extractor: type[Kind]
     vectors: Vectors
     words: Lexicon
     terms: Lexicon  # stems for articles, bigrams for questions
 
-    def __call__(self, texts: Texts) -> Features:
-        return Features.joined(
-            side_by_side(lambda part: self.extract(part, self.vectors, self.words, self.terms), texts.parts())
-        )
+    def over(self, words: list[str]) -> Kind:
+        return self.extractor(Glossary(words, self.vectors, self.words), self.terms)
 
-    def knows(self, texts: Texts) -> np.ndarray:
-        """For each text, whether any of its words has a vector or a weight."""
-        has_vector = word_table(self.vectors, texts.words)[0].any(axis=1)
-        return texts.tokens() @ (has_vector | self.words.look_up(texts.words).known) > 0
+    def __call__(self, texts: Texts) -> Features:
+        return self.over(texts.words)(texts)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(ABC):
     task: ClassVar[str]
-    extract: ClassVar[Callable[[Texts, Vectors, Lexicon, Lexicon], Features]]
+    extractor: ClassVar[type[Extractor]]
     encoder: Encoder
     head: Head
     outputs: list[str]
@@ -58,9 +56,12 @@ class Model(ABC):
     def _rows(self, table: Table, *usual: tuple[str, ...]) -> list[Any]:
         return table.rows(*map(table.columns, (self.columns, *usual)))
 
-    def _in_parts(self, texts: Sequence[str]) -> Iterator[Texts]:
-        for start in range(0, len(texts), TEXTS_AT_ONCE):
-            yield cut(texts[start : start + TEXTS_AT_ONCE], self.encoder.vectors.tokenizer)
+    def _cut(self, texts: Sequence[str]) -> Iterator[tuple[Texts, Extractor]]:
+        for part in cut_in_parts(texts, self.encoder.vectors.tokenizer):
+            yield part, self.encoder.over(part.words)
+
+    def logits(self, texts: Texts, extractor: Extractor) -> np.ndarray:
+        return np.vstack(side_by_side(lambda part: self.head.logits(extractor.of_part(part)), texts.parts()))
 
 
 def _chance(logits: Any) -> np.ndarray:
@@ -68,20 +69,20 @@ def _chance(logits: Any) -> np.ndarray:
 
 
 class DuplicateModel(Model):
-    task, extract = "duplicates", pair_features
+    task, extractor = "duplicates", PairExtractor
 
     def __repr__(self) -> str:
         return f"DuplicateModel({len(self.encoder.words.holders):,} weighted words, {self.encoder.vectors!r})"
 
-    def scores(self, texts: Texts) -> np.ndarray:
+    def scores(self, texts: Texts, extractor: Extractor) -> np.ndarray:
         """The chance that each pair is a duplicate, which is 0 if a question has no word."""
-        return _chance(self.head.logits(self.encoder(texts))[:, 0]) * texts.sizes.reshape(-1, 2).all(axis=1)
+        return _chance(self.logits(texts, extractor)[:, 0]) * texts.sizes.reshape(-1, 2).all(axis=1)
 
     def predict(
         self, data: Any, *, column: Columns = (), encoding: str | None = None
     ) -> list[dict[str, Any]]:
         questions = pairs.as_questions(self._rows(Table(data, column, encoding), pairs.COLUMNS[:2]))
-        scores = np.concatenate(side_by_side(self.scores, self._in_parts(questions.ravel().tolist())))
+        scores = np.concatenate([self.scores(*part) for part in self._cut(questions.ravel().tolist())])
         least = float(_chance(self.threshold))
         return [{"score": score, "duplicate": score >= least} for score in scores.tolist()]
 
@@ -97,7 +98,7 @@ def warn_of_unknown(known: np.ndarray) -> None:
 
 
 class CategoryModel(Model):
-    task, extract = "categorize", article_features
+    task, extractor = "categorize", ArticleExtractor
 
     def __repr__(self) -> str:
         return f"CategoryModel({len(self.outputs):,} categories, {self.encoder.vectors!r})"
@@ -106,13 +107,15 @@ class CategoryModel(Model):
         self, data: Any, *, column: Columns = (), encoding: str | None = None
     ) -> list[dict[str, Any]]:
         rows = self._rows(Table(data, column, encoding), TEXT_COLUMNS[:1])
-        parts = self._in_parts([as_text(text) for (text,) in rows])
-        found = ((self.head.logits(self.encoder(texts)), self.encoder.knows(texts)) for texts in parts)
+        parts = self._cut([as_text(text) for (text,) in rows])
+        found = (
+            (self.logits(texts, extractor), extractor.glossary.knows(texts)) for texts, extractor in parts
+        )
         logits, known = map(np.concatenate, zip(*found, strict=True))
         warn_of_unknown(known)
         rankings = np.array(self.outputs, object)[np.argsort(-logits, axis=1, kind="stable")].tolist()
         counts = chosen(logits, self.threshold).sum(axis=1) * known
         return [
             {"categories": ranking[:count], "ranking": ranking}
-            for ranking, count in zip(rankings, counts, strict=True)
+            for ranking, count in zip(rankings, counts.tolist(), strict=True)
         ]

@@ -40,6 +40,8 @@ class Pairs:
 
 def _label(cell: Any, number: int, name: str) -> bool:
     text = str(cell).strip()
+    if text in ("0", "1"):  # nearly always
+        return text == "1"
     if not _TRUE.fullmatch(text) and not _FALSE.fullmatch(text):
         found = "no label" if is_empty(cell) else f"the label {text!r:.40}"
         raise InputError(f"Row {number:,} of {name} has {found}. Write 1 or 0, true or false, or yes or no.")
@@ -47,7 +49,7 @@ def _label(cell: Any, number: int, name: str) -> bool:
 
 
 def as_questions(rows: list[Any]) -> np.ndarray:
-    questions = np.array([[as_text(row[0]), as_text(row[1])] for row in rows], object).reshape(-1, 2)
+    questions = np.array([as_text(row[side]) for row in rows for side in (0, 1)], object).reshape(-1, 2)
     if empty := np.count_nonzero((questions == "").any(axis=1)):
         warn(f"{empty:,} of {len(rows):,} pairs have an empty question. They stay, and score 0.")
     return questions

@@ -1,86 +1,36 @@
-"""Likely duplicates among unlabelled questions, in time that grows in step with their number."""
+"""Likely duplicates among unlabelled questions."""
 
 import os
-from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
 import numpy as np
 
 from w2v_paddle.errors import InputError
-from w2v_paddle.tasks.alignment import alignment_scores
+from w2v_paddle.tasks.alignment import spelling_scorer
+from w2v_paddle.tasks.candidates import best_few, neighbours, score_pairs
+from w2v_paddle.tasks.features import stemmed
+from w2v_paddle.tasks.glossary import Glossary
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.model_folder import load_model
 from w2v_paddle.tasks.models import DuplicateModel, Model
 from w2v_paddle.tasks.output import Output, new_folder, write_csv
 from w2v_paddle.tasks.table import Columns, Table
-from w2v_paddle.tasks.threads import side_by_side
-from w2v_paddle.tasks.vector_source import FEW_TEXTS, VectorSource, open_vectors, train_on
+from w2v_paddle.tasks.vector_source import VectorSource, open_vectors
 from w2v_paddle.text.stop_words import ENGLISH
-from w2v_paddle.text.texts import TEXTS_AT_ONCE, Texts, cut
+from w2v_paddle.text.texts import Texts, cut
 from w2v_paddle.text.tokenizer import Tokenizer
+from w2v_paddle.vectors import Vectors
 
-ALIGNMENT_THRESHOLD = 0.9
 _FIELDS = ("row1", "row2", "score", "question1", "question2")
-_KEYS_A_QUESTION = 4
-_NEIGHBOURS = 30  # under each key
-_PARTNERS_A_QUESTION = 10
+_FEW_TEXTS = 2000
 _LEAST_COSINE = 0.3
-
-
-def _rarest_words(texts: Texts) -> np.ndarray:
-    """For each text, the ranks of its rarest words that another text has too, and -1 when they run out."""
-    holders = texts.holders()
-    by_rarity = np.argsort(holders, kind="stable")[np.count_nonzero(holders < 2) :]
-    ranked = texts.counts()[:, by_rarity].sorted_indices()
-    places = ranked.indptr[:-1, None] + np.arange(_KEYS_A_QUESTION)
-    return np.append(ranked.indices, -1)[np.where(places < ranked.indptr[1:, None], places, -1)]
-
-
-def _neighbours(texts: Texts) -> np.ndarray:
-    """File each text under its rarest words, sort each file by the others, and pair those that lie close.
-
-    A pair is one number, `first * len(texts) + second`, which sorts many times faster than two.
-    """
-    rarest = _rarest_words(texts)
-    wording = texts.tokens() @ np.sqrt(np.arange(len(texts.words)))  # keeps copies side by side
-    rows, slots = np.nonzero(rarest >= 0)
-    keys = rarest[rows, slots]
-    order = np.lexsort((wording[rows], *rarest[rows].T[::-1], keys))
-    rows, keys = rows[order], keys[order]
-    codes = []
-    for gap in range(1, _NEIGHBOURS + 1):
-        a, b = rows[:-gap], rows[gap:]
-        codes.append((np.minimum(a, b) * len(texts) + np.maximum(a, b))[keys[:-gap] == keys[gap:]])
-    found = np.sort(np.concatenate(codes))
-    return found[np.diff(found, prepend=-1) > 0]
-
-
-def _in_parts(pairs: np.ndarray) -> Iterator[np.ndarray]:
-    step = TEXTS_AT_ONCE // 2
-    return (pairs[start : start + step] for start in range(0, len(pairs), step))
-
-
-def candidates(texts: Texts, lexicon: Lexicon) -> np.ndarray:
-    """Pairs of rows that share enough words to be worth scoring: the best few of each question."""
-    tfidf, codes = lexicon.look_up(texts.words).tfidf(texts), _neighbours(texts)
-    sides = (np.divmod(part, len(texts)) for part in _in_parts(codes))
-    cosines = np.concatenate(
-        [[], *side_by_side(lambda rows: (tfidf[rows[0]] * tfidf[rows[1]]).sum(axis=1), sides)]
-    )
-    close = np.flatnonzero(cosines >= _LEAST_COSINE)
-    pairs = np.column_stack(np.divmod(codes[close[np.argsort(-cosines[close], kind="stable")]], len(texts)))
-    order = np.argsort(pairs.ravel(), kind="stable")
-    rows = pairs.ravel()[order]
-    places = np.arange(rows.size) - np.searchsorted(rows, rows)
-    is_kept = np.zeros(len(pairs), bool)
-    is_kept[order[places < _PARTNERS_A_QUESTION] // 2] = True
-    return pairs[is_kept]
+_COSINE_BELOW_SCORE = 0.35  # a pair that is alike by spelling shares most of its words
 
 
 def _lexicon(texts: Texts) -> Lexicon:
     """A few texts cannot show which words are common, so there English stop words count as being in all."""
-    common = dict.fromkeys(sorted(ENGLISH), len(texts)) if len(texts) < FEW_TEXTS else {}
+    common = dict.fromkeys(sorted(ENGLISH), len(texts)) if len(texts) < _FEW_TEXTS else {}
     return Lexicon(Lexicon.of(texts).holders | common, len(texts))
 
 
@@ -93,6 +43,31 @@ def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) 
     if not isinstance(model, DuplicateModel):
         raise InputError("This model is for categories. Give one that `w2v duplicates` saved.")
     return model
+
+
+def _usual_threshold(questions: int, judge: DuplicateModel | None, vectors: Vectors | None) -> float:
+    if vectors:
+        return 0.5 if judge else 0.9
+    # Among more questions, the same word is less rare beside the rarest, and costs less.
+    return float(np.interp(np.log10(questions), (3.5, 5), (0.75, 0.86)))
+
+
+def _by_spelling(texts: Texts, threshold: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+    stems, least = stemmed(texts), max(threshold - _COSINE_BELOW_SCORE, _LEAST_COSINE)
+    pairs = neighbours(stems, _lexicon(stems), reach=3, least_cosine=least, seed=seed)
+    rarity = _lexicon(texts).look_up(texts.words).rarity
+    return pairs, score_pairs(spelling_scorer(texts, rarity), pairs)
+
+
+def _by_meaning(
+    texts: Texts, judge: DuplicateModel | None, vectors: Vectors, seed: int
+) -> tuple[np.ndarray, np.ndarray]:
+    """Vectors see past the wording, so the net is wider. They are also slower, so less of it is kept."""
+    stems, glossary = stemmed(texts), Glossary(texts.words, vectors, _lexicon(texts))
+    pairs = neighbours(stems, _lexicon(stems), reach=8, least_cosine=_LEAST_COSINE / 2, seed=seed)
+    pairs = best_few(pairs, glossary.entries.tfidf(texts), _LEAST_COSINE)
+    score = partial(judge.scores, extractor=judge.encoder.over(texts.words)) if judge else glossary.alignment
+    return pairs, score_pairs(lambda part: score(texts[part.ravel()]), pairs)
 
 
 def find_duplicates(
@@ -111,20 +86,15 @@ def find_duplicates(
     Rows count from 1.
     """
     judge, given = _judge(model, vectors), open_vectors(vectors)
-    threshold = (0.5 if judge else ALIGNMENT_THRESHOLD) if threshold is None else threshold
-    if not 0 <= threshold <= 1:
+    if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"threshold must be from 0 to 1, not {threshold}.")
+    known = judge.encoder.vectors if judge else given
     questions = np.array(Table(data, column, encoding).texts(), object)
+    threshold = _usual_threshold(questions.size, judge, known) if threshold is None else threshold
     with new_folder(output, "search") as folder:
-        known = judge.encoder.vectors if judge else given
         texts = cut(questions, known.tokenizer if known else Tokenizer())
-        lexicon = _lexicon(texts)
-        pairs = candidates(texts, lexicon)
-        if pairs.size and not known and len(texts) >= FEW_TEXTS:  # vectors from less would all be alike
-            known = train_on(questions, seed, subwords=True, epochs=5)
-        score = judge.scores if judge else partial(alignment_scores, vectors=known, lexicon=lexicon)
-        scores = np.concatenate(
-            [[], *side_by_side(lambda part: score(texts.only(part.ravel())), _in_parts(pairs))]
+        pairs, scores = (
+            _by_meaning(texts, judge, known, seed) if known else _by_spelling(texts, threshold, seed)
         )
         best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
         columns = *(pairs[best].T + 1), scores[best], *questions[pairs[best].T]

@@ -37,6 +37,19 @@ def _in_memory(source: Source) -> Source:
         return Source(source.name, partial(_stream, raw.read()), Path(source.name))
 
 
+def _sources(location: str) -> list[Source]:
+    try:
+        with find_sources([location]) as sources:
+            return list(map(_in_memory, sources))
+    except InputError as error:
+        if " " not in location or os.path.lexists(os.path.expanduser(location)):  # noqa: PTH111
+            raise
+        raise InputError(
+            f"There is no file {location!r:.200}. Texts are read from a file, one a row: "
+            "give its name, or - for standard input, or in Python a list."
+        ) from error
+
+
 def is_path(data: Any) -> bool:
     return isinstance(data, str | os.PathLike)
 
@@ -46,6 +59,8 @@ def is_empty(cell: Any) -> bool:
 
 
 def as_text(cell: Any) -> str:
+    if type(cell) is str:  # nearly always
+        return "" if cell.isspace() else cell
     if is_empty(cell):
         return ""
     if isinstance(cell, str) or not isinstance(cell, Iterable):
@@ -61,9 +76,9 @@ class Table:
         self.named = self._config.column
         self.name = os.fspath(data) if is_path(data) else "The data"
         self._sources: list[Source] = []
+        self._read: dict[tuple[str, ...], list[Row]] = {}
         if is_path(data):
-            with find_sources([data]) as sources:
-                self._sources = list(map(_in_memory, sources))
+            self._sources = _sources(self.name)
             check_settings(self._sources, replace(self._config, column=()))
         elif isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
             raise InputError(f"Give a path, a data frame or a list of rows, not a {type(data).__name__}.")
@@ -78,7 +93,7 @@ class Table:
                     start = next(parts)
                     parts = chain([start], parts)
                     if not _HEADER.match(start):
-                        yield from ([line.rstrip("\r\n")] for line in lines(parts, source.name))
+                        yield from zip(line.rstrip("\r\n") for line in lines(parts, source.name))
                         continue
                 yield from table_rows(kind, stream, parts, source.name, columns, usable_cores(), True)
 
@@ -95,13 +110,18 @@ class Table:
             )
         return rows
 
+    def _under(self, columns: Sequence[str]) -> list[Row]:
+        if (key := tuple(columns)) not in self._read:
+            found = self._from_files(columns) if self._sources else self._from_python(columns)
+            self._read[key] = list(islice(found, MOST_ROWS + 1))
+        return self._read[key]
+
     def rows(self, *layouts: Sequence[str]) -> list[Row]:
         """The cells under the first layout whose columns are all there."""
         failures = []
         for columns in layouts:
             try:
-                found = self._from_files(columns) if self._sources else self._from_python(columns)
-                rows = list(islice(found, MOST_ROWS + 1))
+                rows = self._under(columns)
             except MissingColumn as error:
                 failures.append((columns, error))
                 continue
@@ -110,11 +130,7 @@ class Table:
             if not rows:
                 raise InputError(f"{self.name} has no rows. Check that it is the right file.")
             return rows
-        columns, lack = min(failures, key=lambda failure: len(failure[0]))  # of even the shortest layout
-        if len(columns) > 1:
-            advice = f"to {len(columns)} of these, in the order of {','.join(columns)}:"
-            raise MissingColumn(str(lack).replace("to one of:", advice))
-        raise lack
+        raise min(failures, key=lambda failure: len(failure[0]))[1]  # what even the shortest layout lacks
 
     def has(self, columns: Sequence[str]) -> bool:
         try:

@@ -1,8 +1,8 @@
 """One vector for a whole text, pooled from its words' vectors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -10,19 +10,26 @@ from scipy.sparse import csr_array
 
 from w2v_paddle.console import warn
 from w2v_paddle.errors import InputError
+from w2v_paddle.saved.runs import Trained
 from w2v_paddle.text.stop_words import stop_words as expand_stop_words
-from w2v_paddle.text.texts import Texts, as_texts, cut
+from w2v_paddle.text.texts import Texts, as_texts, cut_in_parts
 from w2v_paddle.vectors.search import unit
 from w2v_paddle.vectors.word_vectors import Vectors
 
 METHODS = ("sum", "mean", "tfidf", "sif", "infer")
 SIF_SMOOTHING = 1e-3  # `a` in Arora, Liang and Ma (2017)
 _ASSUMED_TOKENS_A_TEXT = 100  # a run counts words, not the documents that hold them
-_TEXTS_AT_ONCE = 100_000
 
 
-def word_table(vectors: Vectors, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
-    """Each word's vector, from its n-grams if need be or else zero; and its row, which is -1 if unseen."""
+@dataclass(frozen=True, eq=False, repr=False)
+class WordTable:
+    words: Sequence[str]
+    matrix: np.ndarray  # each word's vector, from its n-grams if need be, or else zero
+    rows: np.ndarray  # in the vectors; -1 if unseen
+    has_vector: np.ndarray
+
+
+def word_table(vectors: Vectors, words: Sequence[str]) -> WordTable:
     rows = np.array([-1 if row is None else row for row in map(vectors.row, words)], np.int64)
     table, unseen = vectors.matrix[rows], np.flatnonzero(rows < 0)
     table[unseen] = 0
@@ -33,7 +40,7 @@ def word_table(vectors: Vectors, words: Sequence[str]) -> tuple[np.ndarray, np.n
         table[unseen] = bags @ vectors.ngram_matrix
     if not np.isfinite(table).all():
         raise InputError("The vectors hold NaN or infinity. Train them again with a lower lr.")
-    return table, rows
+    return WordTable(words, table, rows, np.asarray(table.any(axis=1)))
 
 
 def inverse_document_frequency(holders: np.ndarray, texts: int) -> np.ndarray:
@@ -85,7 +92,7 @@ class Pooling:
             return self.learnt_direction
         return unit((self._shares * _sif_weights(self._shares)).astype(np.float32) @ self.vectors.matrix)
 
-    def _weights(self, words: list[str], rows: np.ndarray) -> np.ndarray:
+    def _weights(self, words: Sequence[str], rows: np.ndarray) -> np.ndarray:
         if self.method not in ("tfidf", "sif"):
             return np.ones(len(words))
         if self.learnt is not None:
@@ -95,27 +102,43 @@ class Pooling:
             return _sif_weights(shares)
         return 1 - np.log(-np.expm1(-_ASSUMED_TOKENS_A_TEXT * shares))
 
-    def pool(self, texts: Texts) -> np.ndarray:
-        table, rows = word_table(self.vectors, texts.words)
-        used = table.any(axis=1) & np.array([word not in self._left_out for word in texts.words], bool)
+    def pooler(self, table: WordTable) -> Callable[[Texts], np.ndarray]:
+        """A function that pools any texts that are made of the table's words."""
+        used, matrix = table.has_vector, table.matrix
+        if self._left_out:
+            used = used & np.array([word not in self._left_out for word in table.words], bool)
         if self.method == "infer" and (trained := self.vectors.trained):
-            from w2v_paddle.engines.fused.inference import infer
-
-            texts = texts.where(used[texts.ids])
-            ids, starts = rows[texts.ids].astype(np.int32), texts.starts.astype(np.int64)
-            return infer(trained, self.vectors.tokenizer, ids, starts)
-        weights = (used * self._weights(texts.words, rows)).astype(np.float32)
+            return partial(self._infer, trained, np.where(used, table.rows, -1).astype(np.int32))
+        weights = (used * self._weights(table.words, table.rows)).astype(np.float32)
         if self.method == "sif":
-            table -= (table * self._common_direction).sum(axis=1, keepdims=True) * self._common_direction
-        tokens = texts.tokens()
-        pooled = tokens @ (table * weights[:, None])
-        if self.method == "sum":
-            return pooled
-        totals = tokens @ (weights if self.method == "tfidf" else used.astype(np.float32))
-        return pooled / np.maximum(totals, 1)[:, None]
+            common = self._common_direction
+            matrix = matrix - (matrix * common).sum(axis=1, keepdims=True) * common
+        weighted = matrix * weights[:, None]
+        shares = weights if self.method == "tfidf" else used.astype(np.float32)
 
-    def fitted(self, texts: Texts) -> "Pooling":
-        """With TF-IDF's or SIF's weights, and SIF's common direction, learnt from these texts."""
+        def pool(texts: Texts) -> np.ndarray:
+            tokens = texts.tokens()
+            pooled = tokens @ weighted
+            if self.method != "sum":
+                pooled /= np.maximum(tokens @ shares, 1)[:, None]
+            return pooled
+
+        return pool
+
+    def _infer(self, trained: Trained, rows: np.ndarray, texts: Texts) -> np.ndarray:
+        from w2v_paddle.engines.fused.inference import infer
+
+        texts = texts.where(rows[texts.ids] >= 0)
+        return infer(trained, self.vectors.tokenizer, rows[texts.ids], texts.starts.astype(np.int64))
+
+    def pool(self, texts: Texts) -> np.ndarray:
+        return self.pooler(word_table(self.vectors, texts.words))(texts)
+
+    def fitted(self, texts: Texts, table: WordTable | None = None) -> "Pooling":
+        """With TF-IDF's or SIF's weights, and SIF's common direction, learnt from these texts.
+
+        `table` is of their words, if that is at hand.
+        """
         if self.method == "tfidf":
             *idf, unseen = inverse_document_frequency(np.append(texts.holders(), 0), len(texts)).tolist()
             return replace(self, learnt=dict(zip(texts.words, idf, strict=True)), unseen_weight=unseen)
@@ -123,15 +146,17 @@ class Pooling:
             return self
         shares = np.bincount(texts.ids, minlength=len(texts.words)) / max(texts.ids.size, 1)
         weighted = replace(self, learnt=dict(zip(texts.words, _sif_weights(shares).tolist(), strict=True)))
-        whole = replace(weighted, learnt_direction=np.zeros(self.vectors.dim, np.float32)).pool(texts)
+        keeping_all = replace(weighted, learnt_direction=np.zeros(self.vectors.dim, np.float32))
+        whole = keeping_all.pooler(table or word_table(self.vectors, texts.words))(texts)
         return replace(weighted, learnt_direction=np.linalg.eigh(whole.T @ whole)[1][:, -1])
 
     def embed(self, texts: Iterable[Any]) -> np.ndarray:
         texts = as_texts(texts)
         rows = np.empty((len(texts), self.vectors.dim), np.float32)
-        for start in range(0, len(texts), _TEXTS_AT_ONCE):
-            part = slice(start, start + _TEXTS_AT_ONCE)
-            rows[part] = self.pool(cut(texts[part], self.vectors.tokenizer))
+        done = 0
+        for part in cut_in_parts(texts, self.vectors.tokenizer):
+            rows[done : done + len(part)] = self.pool(part)
+            done += len(part)
         if empty := np.count_nonzero(~rows.any(axis=1)):
             warn(f"{empty:,} of {len(rows):,} texts have no known word, and get a zero vector.")
         return rows

@@ -43,7 +43,7 @@ def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, A
 
 def learn_duplicates(table: Table, source: VectorSource, output: Output, device: str, seed: int) -> Result:
     train, test = read_pairs(table).split(seed)
-    training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 5, "lr": 0.15})
+    training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 6, "lr": 0.125})
     with learning(source, training, output, device) as work:
         from w2v_paddle.tasks.fitting import fit_head
 

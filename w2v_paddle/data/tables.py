@@ -19,6 +19,7 @@ Row = Sequence[Any]
 _SEPARATORS = ",\t;|"
 _LINES_ABOVE_HEADER = 50
 _SAMPLE_LINES = 10_000
+_read_json = json.JSONDecoder(strict=False).decode  # `json.loads` would make one for each line
 
 
 class MissingColumn(InputError):
@@ -203,10 +204,10 @@ def _check_seen(name: str, columns: Sequence[str], keys: Iterable[Any]) -> None:
 
 def _json_values(lines: Iterable[str], name: str) -> Iterator[Any]:
     for number, line in enumerate(lines, 1):
-        if not line.strip():
+        if not line or line.isspace():
             continue
         try:
-            value = json.loads(line, strict=False)
+            value = _read_json(line)
         except (ValueError, RecursionError) as error:
             raise InputError(
                 f"Line {number:,} of {name} is not JSON ({getattr(error, 'msg', 'too large')}). "

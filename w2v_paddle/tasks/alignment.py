@@ -20,9 +20,8 @@ def spellings(words: list[str]) -> np.ndarray:
     """Vectors of character n-grams, which match misspelt and unknown words."""
     owners, hashes = hash_ngrams(words, 3, 4)
     table = np.zeros((len(words), _SPELLING_DIM), np.float32)
-    np.add.at(
-        table, (owners, (hashes >> 8) % _SPELLING_DIM), np.where(hashes >> 31, 1, -1).astype(np.float32)
-    )
+    cells = owners.astype(int) * _SPELLING_DIM + (hashes >> 8) % _SPELLING_DIM
+    np.add.at(table.ravel(), cells, np.where(hashes >> 31, 1, -1).astype(np.float32))
     return unit(table)
 
 

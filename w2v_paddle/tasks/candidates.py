@@ -11,8 +11,8 @@ from w2v_paddle.text.texts import Texts
 from w2v_paddle.vectors.search import unit
 
 PAIRS_AT_ONCE = 5000
-_ORDERS = 16
-_SORTED_BY = (0, 1, 3, 7)  # draws after an order's own: no two orders share two
+_ORDERS = 13
+_SORTED_BY = (0, 1, 3, 9)  # draws after an order's own: no two orders share two
 _RARITY_POWER = 5  # of a word's chance to be drawn
 _SKETCH_DIM = 64
 _PARTNERS_A_QUESTION = 10

@@ -13,7 +13,7 @@ from w2v_paddle.text.arrays import strings
 from w2v_paddle.text.texts import Texts
 from w2v_paddle.vectors import Vectors
 from w2v_paddle.vectors.embedding import WordTable, word_table
-from w2v_paddle.vectors.search import unit
+from w2v_paddle.vectors.search import inverse_lengths
 
 _WORDS_IN_THE_CENTRE = 2000
 
@@ -44,7 +44,9 @@ class Glossary:
         frequent = dict(islice(self.lexicon.holders.items(), _WORDS_IN_THE_CENTRE))
         holders = np.array(list(frequent.values()), np.float32)
         centre = holders @ word_table(self.vectors, list(frequent)).matrix / max(holders.sum(), 1)
-        return unit(self.table.matrix - centre * self.table.has_vector[:, None])
+        rows = self.table.matrix - centre
+        rows *= (inverse_lengths(rows) * self.table.has_vector)[:, None]
+        return rows
 
     @cached_property
     def spellings(self) -> np.ndarray:

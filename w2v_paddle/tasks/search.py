@@ -25,7 +25,7 @@ from w2v_paddle.vectors import Vectors
 _FIELDS = ("row1", "row2", "score", "question1", "question2")
 _FEW_TEXTS = 2000
 _LEAST_COSINE = 0.3
-_COSINE_BELOW_SCORE = 0.35  # a pair that is alike by spelling shares most of its words
+_COSINE_BELOW_SCORE = 0.3  # a pair that is alike by spelling shares most of its words
 
 
 def _lexicon(texts: Texts) -> Lexicon:
@@ -64,7 +64,7 @@ def _by_meaning(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Vectors see past the wording, so the net is wider. They are also slower, so less of it is kept."""
     stems, glossary = stemmed(texts), Glossary(texts.words, vectors, _lexicon(texts))
-    pairs = neighbours(stems, _lexicon(stems), reach=8, least_cosine=_LEAST_COSINE / 2, seed=seed)
+    pairs = neighbours(stems, _lexicon(stems), reach=12, least_cosine=_LEAST_COSINE / 2, seed=seed)
     pairs = best_few(pairs, glossary.entries.tfidf(texts), _LEAST_COSINE)
     score = partial(judge.scores, extractor=judge.encoder.over(texts.words)) if judge else glossary.alignment
     return pairs, score_pairs(lambda part: score(texts[part.ravel()]), pairs)
@@ -96,7 +96,8 @@ def find_duplicates(
         pairs, scores = (
             _by_meaning(texts, judge, known, seed) if known else _by_spelling(texts, threshold, seed)
         )
-        best = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores >= threshold)]
+        listed = np.flatnonzero(scores >= threshold)
+        best = listed[np.argsort(-scores[listed], kind="stable")]
         columns = *(pairs[best].T + 1), scores[best], *questions[pairs[best].T]
         rows = list(zip(*(each.tolist() for each in columns), strict=True))
         if folder:

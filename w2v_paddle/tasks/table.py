@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import IO, Any
 
@@ -85,7 +85,7 @@ class Table:
         else:
             self._records = data if hasattr(data, "columns") else list(data)
 
-    def _from_files(self, columns: Sequence[str]) -> Iterator[Row]:
+    def _from_each_file(self, columns: Sequence[str]) -> Iterator[Iterable[Row]]:
         for source in self._sources:
             with source.open() as stream:
                 kind, parts = open_format(source, stream, self._config)
@@ -93,9 +93,9 @@ class Table:
                     start = next(parts)
                     parts = chain([start], parts)
                     if not _HEADER.match(start):
-                        yield from zip(line.rstrip("\r\n") for line in lines(parts, source.name))
+                        yield zip(map(str.rstrip, lines(parts, source.name), repeat("\r\n")))
                         continue
-                yield from table_rows(kind, stream, parts, source.name, columns, usable_cores(), True)
+                yield table_rows(kind, stream, parts, source.name, columns, usable_cores(), True)
 
     def _from_python(self, columns: Sequence[str]) -> Iterable[Row]:
         records = self._records
@@ -112,8 +112,8 @@ class Table:
 
     def _under(self, columns: Sequence[str]) -> list[Row]:
         if (key := tuple(columns)) not in self._read:
-            found = self._from_files(columns) if self._sources else self._from_python(columns)
-            self._read[key] = list(islice(found, MOST_ROWS + 1))
+            found = self._from_each_file(columns) if self._sources else [self._from_python(columns)]
+            self._read[key] = list(islice(chain.from_iterable(found), MOST_ROWS + 1))
         return self._read[key]
 
     def rows(self, *layouts: Sequence[str]) -> list[Row]:

@@ -31,16 +31,17 @@ class WordTable:
 
 def word_table(vectors: Vectors, words: Sequence[str]) -> WordTable:
     rows = np.array([-1 if row is None else row for row in map(vectors.row, words)], np.int64)
-    table, unseen = vectors.matrix[rows], np.flatnonzero(rows < 0)
+    table, unseen = vectors.matrix.take(rows, axis=0), np.flatnonzero(rows < 0)
     table[unseen] = 0
     if vectors.subwords is not None and vectors.ngram_matrix is not None and unseen.size:
         owners, ngrams = vectors.subwords.rows([words[place] for place in unseen.tolist()])
         shares = (1 / np.bincount(owners)[owners]).astype(np.float32)
         bags = csr_array((shares, (owners, ngrams)), (unseen.size, len(vectors.ngram_matrix)))
         table[unseen] = bags @ vectors.ngram_matrix
-    if not np.isfinite(table).all():
+    squares = np.einsum("ij,ij->i", table, table)
+    if not np.isfinite(table[~np.isfinite(squares)]).all():
         raise InputError("The vectors hold NaN or infinity. Train them again with a lower lr.")
-    return WordTable(words, table, rows, np.asarray(table.any(axis=1)))
+    return WordTable(words, table, rows, squares > 0)
 
 
 def inverse_document_frequency(holders: np.ndarray, texts: int) -> np.ndarray:

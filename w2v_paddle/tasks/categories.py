@@ -1,6 +1,7 @@
 """From articles with categories to a report on held-out articles, and a model."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,6 @@ from w2v_paddle.tasks.labels import label
 from w2v_paddle.tasks.learning import learning
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.metrics import category_scores, f1_at
-from w2v_paddle.tasks.model_folder import save_model
 from w2v_paddle.tasks.models import CategoryModel, Encoder, chosen, warn_of_unknown
 from w2v_paddle.tasks.output import Output, write_csv
 from w2v_paddle.tasks.own_vectors import Training
@@ -136,7 +136,4 @@ def categorize(
             "learning_curve": curve,
             "distances": distances(extractor.topics(texts)[: len(articles.texts)], groups),
         }
-        if work.folder:
-            _draw(report, work.folder)
-            save_model(model, report, work.folder)
-    return Result(report, model, work.folder)
+        return work.finish(model, report, partial(_draw, report))

@@ -11,7 +11,6 @@ from w2v_paddle.tasks.features import PairExtractor
 from w2v_paddle.tasks.learning import learning
 from w2v_paddle.tasks.lexicon import Lexicon
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
-from w2v_paddle.tasks.model_folder import save_model
 from w2v_paddle.tasks.models import DuplicateModel, Encoder
 from w2v_paddle.tasks.output import Output
 from w2v_paddle.tasks.own_vectors import Training
@@ -75,10 +74,7 @@ def learn_duplicates(table: Table, source: VectorSource, output: Output, device:
         }
         methods = {name: pair_scores(test.labels, scores[name], thresholds.get(name, 0.5)) for name in scores}
         report = {"train": len(train), "test": len(test), "methods": methods}
-        if work.folder:
-            _draw(scores, test.labels, report, work.folder)
-            save_model(model, report, work.folder)
-    return Result(report, model, work.folder)
+        return work.finish(model, report, partial(_draw, scores, test.labels, report))
 
 
 def duplicates(

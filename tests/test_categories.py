@@ -6,11 +6,14 @@ from pathlib import Path
 import numpy as np
 import planted
 import pytest
+from scipy.sparse import csr_array
 from sklearn.metrics import f1_score
 from sklearn.preprocessing import MultiLabelBinarizer
 
 import w2v_paddle as w2v
 from w2v_paddle.tasks.articles import read_articles
+from w2v_paddle.tasks.metrics import f1_at
+from w2v_paddle.tasks.word_weights import WordWeights
 
 pytestmark = pytest.mark.usefixtures("paddle")
 NAMES = ["=cats", "Big_cats", "$war$", "peace", "logic", "ethics"]
@@ -59,6 +62,24 @@ def test_the_learning_curve_ends_with_the_saved_model(result):
     curve = result.report["learning_curve"]
     assert [point["articles"] for point in curve] == [18, 37, 75, 150]
     assert curve[-1]["micro_f1"] == result.report["micro_f1"]
+
+
+def test_f1_at_each_threshold_agrees_with_scikit_learn():
+    random = np.random.default_rng(0)
+    labels, scores = random.random((50, 4)) < 0.3, random.integers(5, size=(50, 4))
+    expected = [f1_score(labels, scores >= least, average="micro") for least in range(6)]
+    np.testing.assert_allclose(f1_at(labels, scores, np.arange(6)), expected)
+
+
+@pytest.mark.parametrize("outputs", [1, 16, 21])
+def test_the_words_weights_are_stepped_as_a_product_would(outputs):
+    random = np.random.default_rng(0)
+    counts = random.poisson(0.5, (10, 30)).astype(np.float32)
+    rows, changes = np.array([9, 0, 4]), random.standard_normal((3, outputs), np.float32)
+    weights = WordWeights(csr_array(counts), outputs)
+    weights.step(rows, changes)
+    np.testing.assert_allclose(weights.matrix, counts[rows].T @ changes, atol=1e-5)
+    np.testing.assert_allclose(weights.sums(np.arange(10)), counts @ weights.matrix, atol=1e-4)
 
 
 def test_a_pattern_gathers_categories_and_names_stay_text(result):

@@ -1,15 +1,20 @@
 import csv
 import json
 import shutil
+import threading
+import time
 from pathlib import Path
 
 import numpy as np
 import planted
 import pytest
+from scipy.special import erf
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
 
 import w2v_paddle as w2v
 from w2v_paddle.tasks import candidates
+from w2v_paddle.tasks.background import background
+from w2v_paddle.tasks.head import gelu
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.pairs import Pairs, read_pairs
 from w2v_paddle.tasks.table import Table
@@ -116,6 +121,35 @@ def test_answers_are_the_same_when_rows_are_taken_in_parts(result, monkeypatch):
     np.testing.assert_allclose(answers(), whole, atol=1e-4)
 
 
+def test_a_saved_head_has_the_activation_that_it_was_fitted_with():
+    values = np.linspace(-50, 50, 100_001, dtype=np.float32)
+    np.testing.assert_allclose(gelu(values), values * (1 + erf(values / np.sqrt(2))) / 2, atol=5e-6)
+
+
+def test_ctrl_c_stops_the_work_in_the_background():
+    begun, reached = threading.Event(), []
+
+    def work():
+        begun.set()
+        for _ in range(3000):
+            time.sleep(0.01)
+        reached.append("the end")
+
+    with pytest.raises(KeyboardInterrupt), background() as start:
+        start(work)
+        start(lambda: reached.append("the next"))
+        begun.wait()
+        raise KeyboardInterrupt
+    assert not reached
+
+
+def test_a_text_in_place_of_a_file_is_told_so(result, w2v_command):
+    done = w2v_command("predict", result.folder, "Why is the sky blue?")
+    assert (
+        done.returncode == 1 and "no file 'Why is the sky blue?'. Texts are read from a file" in done.stderr
+    )
+
+
 def test_the_repr_gives_the_heads_figures(result):
     accuracy = f"{result.report['methods']['head']['accuracy']:.1%}"
     assert f"head: accuracy {accuracy}" in repr(result) and accuracy in result._repr_html_()
@@ -194,10 +228,28 @@ def test_a_search_finds_planted_copies_and_writes_them_as_text(w2v_command):
         assert next(csv.DictReader(file))["question2"].startswith("'=(")
 
 
+def test_a_search_finds_misspelt_copies_among_many_questions():
+    random = np.random.default_rng(0)
+    words = ["".join(letters) for letters in random.choice(list("abcdefghijklmnop"), (3000, 12))]
+    questions = [" ".join(words[place] for place in row) for row in random.integers(3000, size=(4000, 8))]
+    found = w2v.find_duplicates([*questions, *(f"{question}s" for question in questions[:100])])
+    assert {(pair["row1"], pair["row2"]) for pair in found} == {(row, row + 4000) for row in range(1, 101)}
+
+
+def test_a_search_lists_every_pair_of_a_few_copies_but_not_of_many():
+    others = [f"question {number}" for number in range(200)]
+    assert len(w2v.find_duplicates(others + ["the same again"] * 6, threshold=1)) == 15
+    assert 500 < len(w2v.find_duplicates(others + ["the same again"] * 500, threshold=1)) <= 5000
+
+
+@pytest.mark.parametrize("questions", [[""], ["?", "!"], ["one"], ["one", "two"]])
+def test_a_search_with_nothing_to_find(questions, result):
+    assert w2v.find_duplicates(questions) == w2v.find_duplicates(questions, model=result.model) == []
+
+
 def test_a_search_with_a_trained_model(result):
     found = w2v.find_duplicates(planted.topic_sentences(60), model=result.folder)
     assert len(found) > 60 and all(same_topic(pair["question1"], pair["question2"]) for pair in found)
-    assert w2v.find_duplicates(["one question", ""]) == []
 
 
 def test_a_search_in_a_handful_of_questions():

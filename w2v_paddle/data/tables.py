@@ -147,7 +147,7 @@ def csv_rows(
     width, short = len(header), 0
     pick = itemgetter(*places) if len(places) > 1 else lambda cells: (cells[places[0]],)
     for number, cells in records:
-        if len(cells) == width:
+        if len(cells) == width:  # nearly always
             pass
         elif width == 1:  # one column needs no separator, so programs do not quote it
             cells = [separator.join(cells)]

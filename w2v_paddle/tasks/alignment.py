@@ -28,7 +28,7 @@ def spellings(words: list[str]) -> np.ndarray:
 def _batches(texts: Texts) -> Iterator[list[np.ndarray]]:
     """The places of each side's tokens, for pairs of like length. A short text repeats its last token."""
     sizes, starts = (each.reshape(-1, 2).T for each in (texts.sizes, texts.starts[:-1]))
-    short = sizes.astype(np.uint8)  # which sorts by radix
+    short = sizes.astype(np.uint8)  # which holds MOST_TOKENS, and sorts by radix
     order = np.lexsort((*short, short.max(axis=0) // 8))
     order = order[short.min(axis=0)[order] > 0]
     sizes, starts = sizes[:, order], starts[:, order]
@@ -106,7 +106,7 @@ def spelling_scorer(texts: Texts, rarity: np.ndarray) -> Callable[[np.ndarray], 
     present, table = texts.counts.sign(), spellings(texts.words)
 
     def score(pairs: np.ndarray) -> np.ndarray:
-        either = present[pairs[:, 0]] - present[pairs[:, 1]]
+        either = present[pairs[:, 0]] - present[pairs[:, 1]]  # -1 for words of the second alone
         owners = 2 * np.repeat(np.arange(len(pairs)), np.diff(either.indptr)) + (either.data < 0)
         starts = np.append(0, np.bincount(owners, minlength=pairs.size).cumsum())
         rest = Texts(texts.words, either.indices[np.argsort(owners, kind="stable")], starts)

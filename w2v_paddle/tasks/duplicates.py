@@ -24,7 +24,7 @@ from w2v_paddle.text.texts import cut
 from w2v_paddle.text.tokenizer import Tokenizer
 
 RECIPE = Recipe(
-    epochs=5, least_steps=150, batch_size=256, lr=0.07, dense_spread=1, least_spread=0.5, hidden=128
+    epochs=6, least_steps=150, batch_size=256, lr=0.07, dense_spread=1, least_spread=0.5, hidden=128
 )
 _PLOTTED_THRESHOLDS = np.linspace(0, 1, 201)
 
@@ -42,7 +42,7 @@ def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, A
 
 def learn_duplicates(table: Table, source: VectorSource, output: Output, device: str, seed: int) -> Result:
     train, test = read_pairs(table).split(seed)
-    training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 6, "lr": 0.125})
+    training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 6, "window": 10})
     with learning(source, training, output, device) as work:
         from w2v_paddle.tasks.fitting import fit_head
 

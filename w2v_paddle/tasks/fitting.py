@@ -78,10 +78,6 @@ def fit_head(features: Features, labels: np.ndarray, rows: np.ndarray, recipe: R
             optimizer.step()
             optimizer.clear_grad(set_to_zero=False)
             show(done + 1)
-    weights = (
-        {"words.weight": words.matrix}
-        | scaling
-        | {name: value.numpy() for name, value in layer.tensors.items()}
-    )
+    weights = {name: value.numpy() for name, value in layer.tensors.items()}
     sizes = {"sparse": features.sparse.shape[1], "dense": features.dense.shape[1], "outputs": labels.shape[1]}
-    return Head(sizes | {"hidden": recipe.hidden}, weights)
+    return Head(sizes | {"hidden": recipe.hidden}, {"words.weight": words.matrix} | scaling | weights)

@@ -8,7 +8,7 @@ import numpy as np
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import spelling_scorer
-from w2v_paddle.tasks.candidates import best_few, neighbours, score_pairs
+from w2v_paddle.tasks.candidates import are_best_few, best_first, neighbours, score_pairs
 from w2v_paddle.tasks.features import stemmed
 from w2v_paddle.tasks.glossary import Glossary
 from w2v_paddle.tasks.lexicon import Lexicon
@@ -21,6 +21,8 @@ from w2v_paddle.text.stop_words import ENGLISH
 from w2v_paddle.text.texts import Texts, cut
 from w2v_paddle.text.tokenizer import Tokenizer
 from w2v_paddle.vectors import Vectors
+
+Found = tuple[np.ndarray, np.ndarray]  # pairs of rows and their scores, best first
 
 _FIELDS = ("row1", "row2", "score", "question1", "question2")
 _FEW_TEXTS = 2000
@@ -52,22 +54,30 @@ def _usual_threshold(questions: int, judge: DuplicateModel | None, vectors: Vect
     return float(np.interp(np.log10(questions), (3.5, 5), (0.75, 0.86)))
 
 
-def _by_spelling(texts: Texts, threshold: float, seed: int) -> tuple[np.ndarray, np.ndarray]:
+def _by_spelling(texts: Texts, threshold: float, seed: int) -> Found:
     stems, least = stemmed(texts), max(threshold - _COSINE_BELOW_SCORE, _LEAST_COSINE)
-    pairs = neighbours(stems, _lexicon(stems), reach=3, least_cosine=least, seed=seed)
+    pairs = neighbours(stems, _lexicon(stems), orders=13, reach=3, least_cosine=least, seed=seed)
     rarity = _lexicon(texts).look_up(texts.words).rarity
-    return pairs, score_pairs(spelling_scorer(texts, rarity), pairs)
+    scores = score_pairs(spelling_scorer(texts, rarity), pairs)
+    best = best_first(scores, threshold)
+    best = best[are_best_few(pairs[best])]
+    return pairs[best], scores[best]
 
 
 def _by_meaning(
-    texts: Texts, judge: DuplicateModel | None, vectors: Vectors, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
+    texts: Texts, judge: DuplicateModel | None, vectors: Vectors, threshold: float, seed: int
+) -> Found:
     """Vectors see past the wording, so the net is wider. They are also slower, so less of it is kept."""
     stems, glossary = stemmed(texts), Glossary(texts.words, vectors, _lexicon(texts))
-    pairs = neighbours(stems, _lexicon(stems), reach=12, least_cosine=_LEAST_COSINE / 2, seed=seed)
-    pairs = best_few(pairs, glossary.entries.tfidf(texts), _LEAST_COSINE)
+    pairs = neighbours(stems, _lexicon(stems), orders=26, reach=8, least_cosine=_LEAST_COSINE / 2, seed=seed)
+    tfidf = glossary.entries.tfidf(texts)
+    cosines = score_pairs(lambda part: (tfidf[part[:, 0]] * tfidf[part[:, 1]]).sum(axis=1), pairs)
+    pairs = pairs[best_first(cosines, _LEAST_COSINE)]
+    pairs = pairs[are_best_few(pairs)]
     score = partial(judge.scores, extractor=judge.encoder.over(texts.words)) if judge else glossary.alignment
-    return pairs, score_pairs(lambda part: score(texts[part.ravel()]), pairs)
+    scores = score_pairs(lambda part: score(texts[part.ravel()]), pairs)
+    best = best_first(scores, threshold)
+    return pairs[best], scores[best]
 
 
 def find_duplicates(
@@ -83,7 +93,7 @@ def find_duplicates(
 ) -> list[dict[str, Any]]:
     """The pairs that score `threshold` or more, best first: by word alignment, or by a trained `model`.
 
-    Rows count from 1.
+    Without `vectors` or a model, words match by spelling. Rows count from 1.
     """
     judge, given = _judge(model, vectors), open_vectors(vectors)
     if threshold is not None and not 0 <= threshold <= 1:
@@ -93,12 +103,11 @@ def find_duplicates(
     threshold = _usual_threshold(questions.size, judge, known) if threshold is None else threshold
     with new_folder(output, "search") as folder:
         texts = cut(questions, known.tokenizer if known else Tokenizer())
-        pairs, scores = (
-            _by_meaning(texts, judge, known, seed) if known else _by_spelling(texts, threshold, seed)
-        )
-        listed = np.flatnonzero(scores >= threshold)
-        best = listed[np.argsort(-scores[listed], kind="stable")]
-        columns = *(pairs[best].T + 1), scores[best], *questions[pairs[best].T]
+        if known:
+            pairs, scores = _by_meaning(texts, judge, known, threshold, seed)
+        else:
+            pairs, scores = _by_spelling(texts, threshold, seed)
+        columns = *(pairs.T + 1), scores, *questions[pairs.T]
         rows = list(zip(*(each.tolist() for each in columns), strict=True))
         if folder:
             write_csv(folder / "duplicates.csv", [_FIELDS, *rows])

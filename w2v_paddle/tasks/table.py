@@ -37,15 +37,15 @@ def _in_memory(source: Source) -> Source:
         return Source(source.name, partial(_stream, raw.read()), Path(source.name))
 
 
-def _sources(location: str) -> list[Source]:
+def _sources(path: str | os.PathLike[str]) -> list[Source]:
     try:
-        with find_sources([location]) as sources:
+        with find_sources([path]) as sources:
             return list(map(_in_memory, sources))
     except InputError as error:
-        if " " not in location or os.path.lexists(os.path.expanduser(location)):  # noqa: PTH111
+        if not isinstance(path, str) or " " not in path or os.path.exists(path):  # noqa: PTH110
             raise
         raise InputError(
-            f"There is no file {location!r:.200}. Texts are read from a file, one a row: "
+            f"There is no file {path!r:.200}. Texts are read from a file, one a row: "
             "give its name, or - for standard input, or in Python a list."
         ) from error
 
@@ -78,7 +78,7 @@ class Table:
         self._sources: list[Source] = []
         self._read: dict[tuple[str, ...], list[Row]] = {}
         if is_path(data):
-            self._sources = _sources(self.name)
+            self._sources = _sources(data)
             check_settings(self._sources, replace(self._config, column=()))
         elif isinstance(data, Mapping | bytes) or not isinstance(data, Iterable):
             raise InputError(f"Give a path, a data frame or a list of rows, not a {type(data).__name__}.")

@@ -175,6 +175,7 @@ def test_the_simple_wikipedia_layout_matches_by_position():
             "no column tags. Set column to 2 of these, .*: text, categories, split",
         ),
         ({}, {"compare": ["logic", "etics"]}, "No category matches 'etics'. Did you mean ethics?"),
+        ({}, {"seed": -1}, "seed must be"),
         ({}, {"min_articles": 500}, "Lower min_articles"),
         ({}, {"vectors": w2v.Vectors(["other"], np.ones((1, 2)))}, "know no word of these texts"),
     ],

@@ -26,16 +26,14 @@ def reading(args: argparse.Namespace) -> dict[str, Any]:
 
 
 def add_learning(parser: argparse.ArgumentParser, output: str) -> None:
-    parser.add_argument("--vectors", help=f"{SOURCE_HELP}; trained on FILE unless given")
+    parser.add_argument("--vectors", help=f"{SOURCE_HELP}; to learn without any, they are trained on FILE")
     parser.add_argument(
         "--output", default=output, metavar="FOLDER", help=f"where to save (default: {output})"
     )
     parser.add_argument(
         "--device", choices=("auto", "cpu", "gpu"), default="auto", help="where the head trains"
     )
-    parser.add_argument(
-        "--seed", type=int, default=1, metavar="N", help="of the split and training (default: 1)"
-    )
+    parser.add_argument("--seed", type=int, default=1, metavar="N", help="of all that is random (default: 1)")
 
 
 def print_json_lines(rows: Sequence[Any]) -> None:

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from w2v_paddle.config import configure
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.articles import read_articles
 from w2v_paddle.tasks.distances import distances, gather
@@ -98,6 +99,7 @@ def categorize(
     Without `vectors`, they are trained on the training articles. Without `output`, nothing is saved.
     `compare` names the categories, or patterns such as `*mathematicians`, whose distances are reported.
     """
+    configure(device=device, seed=seed)  # refuses bad ones
     articles = read_articles(data, column, encoding, separator)
     groups = gather(articles, [compare] if isinstance(compare, str) else compare)
     task = label(articles, min_articles, seed)

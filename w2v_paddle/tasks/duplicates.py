@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from w2v_paddle.config import configure
 from w2v_paddle.tasks.comparisons import by_glossaries, by_own_vectors
 from w2v_paddle.tasks.features import PairExtractor
 from w2v_paddle.tasks.learning import learning
@@ -41,6 +42,7 @@ def _draw(scores: dict[str, np.ndarray], labels: np.ndarray, report: dict[str, A
 
 
 def learn_duplicates(table: Table, source: VectorSource, output: Output, device: str, seed: int) -> Result:
+    configure(device=device, seed=seed)  # refuses bad ones
     train, test = read_pairs(table).split(seed)
     training = Training(train.questions, seed, {"subwords": True}, for_much_text={"epochs": 6, "window": 10})
     with learning(source, training, output, device) as work:

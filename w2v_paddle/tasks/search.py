@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from w2v_paddle.config import configure
 from w2v_paddle.errors import InputError
 from w2v_paddle.tasks.alignment import spelling_scorer
 from w2v_paddle.tasks.candidates import are_best_few, best_first, neighbours, score_pairs
@@ -95,6 +96,7 @@ def find_duplicates(
 
     Without `vectors` or a model, words match by spelling. Rows count from 1.
     """
+    configure(seed=seed)  # refuses a bad one
     judge, given = _judge(model, vectors), open_vectors(vectors)
     if threshold is not None and not 0 <= threshold <= 1:
         raise InputError(f"threshold must be from 0 to 1, not {threshold}.")

@@ -25,6 +25,7 @@ MOST_ROWS = 2_000_000
 TEXT_COLUMNS = ("text", "question")
 # A table on a pipe has no suffix to go by, and its header must not count as a text.
 _HEADER = re.compile(rf'(.*[,;|\t])?"?({"|".join(TEXT_COLUMNS)})"?[,;|\t\r\n]', re.IGNORECASE)
+_LIKE_A_PATH = re.compile(r"-|\S*[./]\S+")
 Columns = str | Sequence[str]
 
 
@@ -42,7 +43,7 @@ def _sources(path: str | os.PathLike[str]) -> list[Source]:
         with find_sources([path]) as sources:
             return list(map(_in_memory, sources))
     except InputError as error:
-        if not isinstance(path, str) or " " not in path or os.path.exists(path):  # noqa: PTH110
+        if not isinstance(path, str) or _LIKE_A_PATH.fullmatch(path) or os.path.exists(path):  # noqa: PTH110
             raise
         raise InputError(
             f"There is no file {path!r:.200}. Texts are read from a file, one a row: "

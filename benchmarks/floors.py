@@ -129,3 +129,41 @@ def products(stored, queries, times=1):
     """
     before = f"{stored.arrays()}\nqueries, step = matrix[:{queries}].T.copy().squeeze(), 2**20 // {queries}"
     return Floor("The matrix products, in BLAS", NUMPY, Script(before, timed))
+
+
+_OF_A_TASK = """
+import json, numpy as np
+from w2v_paddle import load_model
+from w2v_paddle.tasks.table import Table
+from w2v_paddle.text.texts import cut
+from w2v_paddle.text.tokenizer import Tokenizer
+"""
+_SPARSE = "import numpy, pyarrow.compute, scipy.sparse"
+
+
+def _cutting(file):
+    columns = ["question1", "question2"] if file.path.suffix == ".csv" else ["text"]
+    return f"texts = cut([cell for row in Table('{file}').rows({columns}) for cell in row], Tokenizer())"
+
+
+def reading_texts(file):
+    return Floor("Reading and cutting the texts", _SPARSE, Script(_OF_A_TASK, _cutting(file)))
+
+
+def answering(file, model):
+    timed = f"""
+        model = load_model('{model}')
+        {_cutting(file)}
+        model.encoder.over(texts.words)
+    """
+    return Floor("Opening the model; reading, cutting and looking up", _SPARSE, Script(_OF_A_TASK, timed))
+
+
+def learning(file):
+    before = f"{_OF_A_TASK}\nfrom matplotlib.figure import Figure"
+    timed = f"""
+        {_cutting(file)}
+        Figure().add_subplot().figure.savefig("out.png")
+    """
+    work = "Reading and cutting, and drawing one empty chart"
+    return Floor(work, "import paddle, numba, matplotlib.figure", Script(before, timed))

@@ -7,6 +7,7 @@ import json
 import subprocess
 from functools import partial
 
+import floors
 import numpy as np
 from cases import Case, Script
 from common import data
@@ -116,7 +117,8 @@ def embedding(size, texts):
         saving,
     )
     command = ("embed", task_vectors_bin, texts, "--output", "rows.npy")
-    return Case("embed", size, command, ours, "gensim", peer, judge, (task_vectors_bin, texts))
+    needs = task_vectors_bin, texts
+    return Case("embed", size, command, ours, "gensim", peer, judge, needs, floors.reading_texts(texts))
 
 
 PAIR_FEATURES = """
@@ -252,7 +254,15 @@ def learning(task, size, file, peer, imports, timed, judge):
     )
     command = (task, file, "--output", "out", "--json")
     return Case(
-        task, size, command, ours, peer, peer_script(imports, timed, PRINT, FILE=file), judge, (file,)
+        task,
+        size,
+        command,
+        ours,
+        peer,
+        peer_script(imports, timed, PRINT, FILE=file),
+        judge,
+        (file,),
+        floors.learning(file),
     )
 
 
@@ -269,7 +279,15 @@ def predicting(learnt, imports, timed, judge):
     peer = peer_script(imports, timed, PRINT_EACH, FILE=file, MODEL=folder / "model.joblib")
     command = ("predict", folder / "out", file, "--json")
     return Case(
-        f"predict, {learnt.feature}", learnt.input, command, ours, "scikit-learn", peer, judge, (file, models)
+        f"predict, {learnt.feature}",
+        learnt.input,
+        command,
+        ours,
+        "scikit-learn",
+        peer,
+        judge,
+        (file, models),
+        floors.answering(file, folder / "out"),
     )
 
 
@@ -326,7 +344,17 @@ def search(size, file, most_bytes):
     )
     peer = peer_script(SEARCH_IMPORTS, SEARCH, PRINT_EACH, FILE=file)
     command = ("duplicates", file, "--output", "out", "--json")
-    return Case("duplicates, search", size, command, ours, "scikit-learn", peer, judge, (file,))
+    return Case(
+        "duplicates, search",
+        size,
+        command,
+        ours,
+        "scikit-learn",
+        peer,
+        judge,
+        (file,),
+        floors.reading_texts(file),
+    )
 
 
 def cases():

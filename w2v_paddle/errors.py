@@ -1,5 +1,6 @@
 """The error that users can act on."""
 
+import os
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -20,6 +21,10 @@ def did_you_mean(name: str, known: Iterable[str]) -> str:
 
 
 def import_paddle() -> ModuleType:
+    from llvmlite import binding
+
+    if binding.get_host_cpu_name().startswith("znver") and binding.get_host_cpu_features()["avx2"]:
+        os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")  # or Paddle's MKL leaves AVX2 unused on AMD's cores
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "No ccache found")  # it matters only to C++ extensions

@@ -16,7 +16,7 @@ _CONTROLS = {code: f"\\x{code:02x}" for code in (*range(0x20), *range(0x7F, 0xA0
 
 
 def printable(text: str) -> str:
-    """Users' text with control characters and lone surrogates spelt out, so that it cannot steer a terminal."""
+    """Users' text with control characters spelt out, lest it steer a terminal, and lone surrogates too."""
     return text.translate(_CONTROLS).encode(errors="backslashreplace").decode()
 
 

@@ -51,6 +51,10 @@ class Ranks:
 ALONE = Ranks()
 
 
+def launched_ranks() -> int:
+    return int(os.environ.get("PADDLE_TRAINERS_NUM", 1))
+
+
 def ranks_on_this_node() -> int:
     return int(os.environ.get("PADDLE_LOCAL_SIZE", 1))
 

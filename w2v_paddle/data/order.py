@@ -50,7 +50,8 @@ class Order:
             raise InputError(
                 f"held_out: {held_out} of this corpus is under {CHUNK} tokens. Raise or remove it."
             )
-        self._parts, self._shuffled = map(lru_cache(maxsize=1), (self._split, self._shuffle))
+        self._parts = lru_cache(maxsize=1)(self._split)
+        self._shuffled = lru_cache(maxsize=1)(self._shuffle)
 
     def _random(self, *stream: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, *stream])

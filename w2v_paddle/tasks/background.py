@@ -1,7 +1,6 @@
 """A second thread for training, whose kernels free the GIL, while the caller gets on with the rest."""
 
 import ctypes
-import os
 import threading
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor
@@ -10,13 +9,15 @@ from contextvars import copy_context
 from functools import cache
 from typing import Any
 
+from w2v_paddle.ranks import launched_ranks
+
 Start = Callable[[Callable[[], Any]], Callable[[], Any]]  # takes some work, and gives the wait for its result
 
 
 @contextmanager
 def background() -> Iterator[Start]:
     """Work is done in the order that it was started. If the caller fails, as at Ctrl-C, it is stopped."""
-    if int(os.environ.get("PADDLE_TRAINERS_NUM", 1)) > 1:  # ranks train together, so one model at a time
+    if launched_ranks() > 1:  # ranks train together, so one model at a time
         yield cache
         return
     started: list[Future[Any]] = []

@@ -15,7 +15,7 @@ import numpy as np
 
 from w2v_paddle.console import report_error, silence
 from w2v_paddle.errors import InputError, import_paddle
-from w2v_paddle.ranks import ALONE, Ranks, launched_gpu
+from w2v_paddle.ranks import ALONE, Ranks, launched_gpu, launched_ranks
 
 SECONDS_BETWEEN_ANSWERS = 3
 _BUSY, _READY, _FAILED = range(3)
@@ -122,7 +122,7 @@ class _Launched(Ranks):
 @contextmanager
 def join_ranks(on_cpu: bool, timeout: float) -> Iterator[Ranks]:
     """The launcher's ranks, if it started several. All but the first are silent meanwhile."""
-    if int(os.environ.get("PADDLE_TRAINERS_NUM", 1)) < 2:
+    if launched_ranks() < 2:
         yield ALONE
         return
     ranks = _Launched(on_cpu, timeout)

@@ -48,7 +48,12 @@ PADDLE_RECIPES = {  # our settings, and the plain loop's loss, optimiser and bat
     "Adam": ({"optimizer": "adam"}, "negative", "adam", 1024),
     "hierarchical": ({"loss": "hierarchical"}, "hierarchical", "sgd", 256),
     "sampled softmax": ({"loss": "sampled_softmax", "optimizer": "adam"}, "sampled_softmax", "adam", 2048),
-    "CBOW, softmax": ({"loss": "softmax", "model": "cbow", "optimizer": "adam"}, "softmax", "adam", 512),
+    "CBOW, softmax": (
+        {"loss": "softmax", "model": "cbow", "optimizer": "adam", "fixed_window": True},
+        "softmax",
+        "adam",
+        512,
+    ),
 }
 TRAINING_ARTICLES = 7769
 

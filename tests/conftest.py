@@ -43,6 +43,11 @@ def fused(request):
 
 
 @pytest.fixture(scope="session")
+def gpu():
+    return _usable("fused", "gpu")
+
+
+@pytest.fixture(scope="session")
 def paddle():
     _usable("paddle", "cpu")
     return import_paddle()

@@ -43,6 +43,10 @@ def random_weights(job):
     }
 
 
+def on_the_cpu(job):
+    return replace(job, config=replace(job.config, device="cpu"))
+
+
 def fused_step(job, leg, weights):
     engine = make_engine(job)
     engine.load(weights.items(), {})
@@ -85,6 +89,18 @@ def test_step_equals_autograd(fused, paddle, recipe):
     expected, loss, examples = autograd_steps(paddle, job, leg, before)
     assert_same_step(before, found, expected)
     assert (progress.loss, progress.examples) == (pytest.approx(loss, rel=1e-4), examples)
+
+
+@pytest.mark.parametrize("recipe", [*RECIPES, "glove"])
+def test_step_on_the_gpu_equals_the_cpus(gpu, recipe):
+    """For GPU hosts that have no Paddle, and so skip the tests against autograd."""
+    settings = {"dim": 40, "window": 2} | RECIPES.get(recipe, {"model": "glove"})
+    job = job_for([WORDS[:1500], WORDS[1500:]], **gpu, **settings)
+    leg = short_leg()._replace(items=job.items[:9]) if recipe == "glove" else short_leg()
+    before = random_weights(job)
+    (found, progress), (expected, wanted) = (fused_step(each, leg, before) for each in (job, on_the_cpu(job)))
+    assert_same_step(before, found, expected)
+    assert progress == pytest.approx(wanted, rel=1e-4)
 
 
 def test_step_equals_autograd_through_forward(fused, paddle):
@@ -135,13 +151,12 @@ def test_device_walks_as_the_recorder_does(fused):
     words = np.random.default_rng(1).permutation(WORDS).tolist()
     job = job_for([words], **fused, dim=2, window=9, fixed_window=True, sample=3e-7, sample_rule="paper")
     leg, before = Leg(job.corpus.tokens, np.array([1280]), 3), random_weights(job)
-    on_cpu = replace(job, config=replace(job.config, device="cpu"))
     found, progress = fused_step(job, leg, before)
     context = windows_of(job.stream, leg).context
     assert context.min() >= 0 and progress.examples == 6 * context.size
     moved = (found["embedding.weight"] != before["embedding.weight"]).any(axis=1)
     assert set(np.flatnonzero(moved)) == set(context.ravel())
-    assert_same_step(before, found, fused_step(on_cpu, leg, before)[0])
+    assert_same_step(before, found, fused_step(on_the_cpu(job), leg, before)[0])
 
 
 def rerun(selection, **environment):
@@ -163,8 +178,12 @@ def rerun(selection, **environment):
 
 def test_the_same_in_the_simulator(paddle):
     pytest.importorskip("numba_cuda")
-    rerun("gpu", NUMBA_ENABLE_CUDASIM="1")
+    rerun("gpu and not equals_the_cpus", NUMBA_ENABLE_CUDASIM="1")
 
 
 def test_the_same_with_narrow_vectors(paddle, tmp_path):
-    rerun("cpu and (equals_autograd or glove)", NUMBA_CPU_NAME="generic", NUMBA_CACHE_DIR=str(tmp_path))
+    rerun(
+        "cpu and (equals_autograd or layers_gradients)",
+        NUMBA_CPU_NAME="generic",
+        NUMBA_CACHE_DIR=str(tmp_path),
+    )

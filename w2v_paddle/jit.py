@@ -14,7 +14,7 @@ from numba.extending import register_jitable
 
 # Not all of fast math: the rest would let the compiler assume that no NaN occurs, and hide divergence.
 FAST_MATH = ("contract", "arcp", "nsz")
-_INLINED_SOURCES = ("jit.py", "data/__init__.py", "data/walker.py", "engines/fused/*.py")
+_INLINED_SOURCES = ("jit.py", "config.py", "data/__init__.py", "data/walker.py", "engines/fused/*.py")
 
 # A part of a kernel. No reference counting: it is an atomic operation that threads fight over.
 inline = register_jitable(fastmath=set(FAST_MATH), error_model="numpy", _nrt=False, forceinline=True)
@@ -44,9 +44,11 @@ def name_for_cache(function: Any, *constants: object) -> Any:
     return function
 
 
-def kernel(function: Any) -> Callable[..., Any]:
+def kernel(function: Any, *constants: object) -> Callable[..., Any]:
     """A function that Python calls: it frees the GIL, and is compiled once and kept on disk."""
-    compiled = njit(nogil=True, fastmath=set(FAST_MATH), error_model="numpy")(name_for_cache(function))
+    compiled = njit(nogil=True, fastmath=set(FAST_MATH), error_model="numpy")(
+        name_for_cache(function, *constants)
+    )
     with suppress(RuntimeError):  # no folder can be written to, so each run compiles
         compiled._cache = _QuickCache(function)
     return compiled

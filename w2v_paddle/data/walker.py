@@ -151,7 +151,7 @@ def make_walker(team: Team) -> Walker:
     ) -> None:
         """Fill `row` with what a window is scored against. A sign is +1 for yes, -1 for no, 0 for unused."""
         word = max(kept[centre], 0)
-        for k in range(lane(), rules.outputs, lanes):
+        for k in range(rules.outputs):
             if rules.hierarchical:
                 outputs[row, k], signs[row, k] = sampler.path_nodes[word, k], sampler.path_signs[word, k]
             elif k == 0:

@@ -7,6 +7,7 @@ of those rows, further down the same table, and the copies are merged after ever
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ from w2v_paddle.engines.fused import glove, simd, step
 from w2v_paddle.engines.fused.cpu_tile import AHEAD, CPU
 from w2v_paddle.engines.fused.device import Chunks, make_worker
 from w2v_paddle.engines.fused.engine import padded_copy, padded_table
-from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, ring_size
+from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, Recipe, ring_size
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.merging import Merger, Rows
 from w2v_paddle.jit import kernel
@@ -33,9 +34,12 @@ _word2vec_worker = make_worker(CPU, word2vec_chunk)
 _glove_worker = make_worker(CPU, glove.make_step(CPU))
 
 
-@kernel
-def _train_word2vec(*arguments: Any) -> tuple[float, int]:
-    return _word2vec_worker(*arguments)
+@cache
+def _word2vec_kernel(recipe: Recipe) -> Any:
+    def train_word2vec(shared: Any, desk: Desk, chunks: Chunks, queue: np.ndarray) -> tuple[float, int]:
+        return _word2vec_worker((*shared, recipe), desk, chunks, queue)
+
+    return kernel(train_word2vec, recipe)
 
 
 @kernel
@@ -69,7 +73,7 @@ class CpuWord2Vec(FusedWord2Vec):
         is_worth_it = self.workers > 1 and merges >= LEAST_MERGES
         self.hot = min(HOT_ROWS, len(job.corpus.vocabulary), affordable) if is_worth_it else 0
         self.shifts = job.shapes[INPUTS][0] + self.hot * np.arange(self.workers)
-        self.merger, self.kernel = Merger(threads), _train_word2vec
+        self.merger, self.kernel = Merger(threads), _word2vec_kernel(self.recipe)
         self.desks = [self._desk(int(shift)) for shift in self.shifts]
 
     def _desk(self, shift: int) -> Desk:
@@ -80,6 +84,7 @@ class CpuWord2Vec(FusedWord2Vec):
         )
         return Desk(
             padded_table(1, rules.kept_size)[0].view(np.int32),
+            padded_table(*ring).view(np.int32),
             padded_table(*ring).view(np.int32),
             padded_table(*ring),
             padded_table(1, 2 + 2 * rules.window)[0].view(np.int32),

@@ -127,6 +127,7 @@ CPU = Device(
     THREAD,
     WIDTH,
     AHEAD,
+    inline(lambda table: table.shape[1]),
     simd.claim,
     splat,
     load,

@@ -14,6 +14,7 @@ class Device(NamedTuple):
     team: Team
     width: int  # columns in a vector
     ahead: int  # windows or cells whose rows are fetched before they are needed
+    columns: Callable[[np.ndarray], int]  # of a table; a constant where the kernel can know it
     claim: Callable[[np.ndarray], int]  # the next number from a queue that all workers share
     splat: Callable[..., Any]
     load: Callable[..., Any]

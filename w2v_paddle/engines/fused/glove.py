@@ -30,7 +30,8 @@ class Side(NamedTuple):
 def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     compiled, _, lane, _, sync = device.team
     width, ahead, fetch = device.width, 3 * device.ahead, device.fetch  # a cell is quicker than a window
-    splat, load, add, add_number = device.splat, device.load, device.add, device.add_number
+    columns, splat, load = device.columns, device.splat, device.load
+    add, add_number = device.add, device.add_number
     total, maximum, inverse_root = device.total, device.maximum, device.inverse_root
     one = np.float32(1)
 
@@ -63,7 +64,7 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
             upcoming, products = np.uint32(cells[min(cell + ahead, stop - 1), 1]), splat(0)
             fetch(contexts.biases, upcoming, 0)
             fetch(contexts.bias_squares, upcoming, 0)
-            for d in range(0, words.vectors.shape[1], width):
+            for d in range(0, columns(words.vectors), width):
                 fetch(contexts.vectors, upcoming, d)
                 fetch(contexts.squares, upcoming, d)
                 products += load(words.vectors, word, d) * load(contexts.vectors, context, d)
@@ -72,7 +73,7 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
             error = cells[cell, 3] * miss
             loss += error * miss
             if lr > 0:
-                for d in range(0, words.vectors.shape[1], width):
+                for d in range(0, columns(words.vectors), width):
                     x, y = load(words.vectors, word, d), load(contexts.vectors, context, d)
                     step_vector(words, word, d, y * error, lr)
                     step_vector(contexts, context, d, x * error, lr)

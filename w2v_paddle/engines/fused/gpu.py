@@ -14,14 +14,14 @@ from w2v_paddle.engines import contention
 from w2v_paddle.engines.base import Copy, Job
 from w2v_paddle.engines.fused import glove
 from w2v_paddle.engines.fused.device import Chunks
-from w2v_paddle.engines.fused.gpu_kernels import WARPS_PER_BLOCK, glove_kernel, word2vec_kernel
+from w2v_paddle.engines.fused.gpu_kernels import glove_kernel, word2vec_kernel
 from w2v_paddle.engines.fused.gpu_tile import WARP
 from w2v_paddle.engines.fused.layout import Tables
 from w2v_paddle.engines.fused.word2vec import FusedWord2Vec
 from w2v_paddle.engines.memory import check_fit, table_bytes
 from w2v_paddle.ranks import launched_gpu
 
-BLOCKS_PER_PROCESSOR = 4
+WARPS_PER_PROCESSOR = 16
 CHUNKS_PER_WARP = 8  # at least, in an epoch: a small corpus must not be in flight all at once
 GLOVE_WORDS_PER_WARP = 16
 
@@ -58,8 +58,7 @@ class Warps:
             self._shard, self._items = chunks.items, self.place(chunks.items)
         placed = Chunks(self._items, chunks.seed, *map(self.place, chunks[2:]))
         queue, totals = self.place(np.zeros(1, np.int32)), self.place(np.zeros(2))
-        launch = kernel[math.ceil(self.count / WARPS_PER_BLOCK), WARP * WARPS_PER_BLOCK]
-        launch(shared, desks, self.count, placed, queue, totals)
+        kernel[self.count, WARP](shared, desks, placed, queue, totals)
         loss, predictions = self.to_host(totals)
         return float(loss), round(predictions)
 
@@ -78,7 +77,7 @@ class GpuWord2Vec(FusedWord2Vec):
         self.kernel = word2vec_kernel(job.config.dim, self.rules, self.recipe, self.block_columns)
 
     def share(self, sampler: Sampler, tables: Tables) -> tuple[Any, ...]:
-        return sampler, tables  # the kernel holds the rules and the recipe
+        return sampler, tables  # the kernel holds the rules
 
     def paces(self) -> list[np.ndarray]:
         """Thousands of warps step a frequent row from the same stale value. At full pace it would diverge."""
@@ -91,7 +90,7 @@ class GpuWord2Vec(FusedWord2Vec):
 
 def warps_in_flight(job: Job) -> int:
     """Fewer than the GPU could run, if the corpus or the vocabulary is small."""
-    most = cuda.get_current_device().MULTIPROCESSOR_COUNT * BLOCKS_PER_PROCESSOR * WARPS_PER_BLOCK
+    most = cuda.get_current_device().MULTIPROCESSOR_COUNT * WARPS_PER_PROCESSOR
     if job.config.model == "glove":
         by_vocabulary = len(job.corpus.vocabulary) / GLOVE_WORDS_PER_WARP
     else:

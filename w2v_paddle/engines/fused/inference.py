@@ -61,7 +61,6 @@ def infer(trained: Trained, tokenizer: Tokenizer, ids: np.ndarray, starts: np.nd
     engine = CpuWord2Vec(
         replace(job, spare_rows=len(spare), frozen=np.arange(words + len(spare)) < words), threads
     )
-    engine.recipe = engine.recipe._replace(steps_outputs=False)
     if config.doc_model == "dbow":  # its words predict on their own, so they have no say in a text's row
         engine.rules = engine.rules._replace(window=0)
     inputs = np.vstack([trained.weights[INPUTS][:words], spare])
@@ -75,7 +74,7 @@ def infer(trained: Trained, tokenizer: Tokenizer, ids: np.ndarray, starts: np.nd
         worker, desk = free.pop()
         last = first + TEXTS_AT_A_TIME
         _infer(
-            engine.shared,
+            (*engine.shared, engine.recipe._replace(steps_outputs=False)),
             desk,
             ids,
             starts[first : last + 1],

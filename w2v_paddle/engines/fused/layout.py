@@ -14,25 +14,27 @@ class Tables(NamedTuple):
     positions: np.ndarray
     pace: np.ndarray  # the share of its step that each input row takes: less if contested, none if frozen
     pace_out: np.ndarray
+    position_pace: np.float32
     bag_starts: np.ndarray  # with subwords, word w is the mean of bag_rows[bag_starts[w] : bag_starts[w + 1]]
     bag_rows: np.ndarray
 
 
 class Recipe(NamedTuple):
+    """A constant of each kernel, so that the branches for other models drop out."""
+
     cbow: bool
     subwords: bool
     position_weights: bool
     in_place: bool  # a tile may step its inputs itself, as no further block, mean or pace lies between
-    position_rate: float
-    position_pace: float
-    steps_outputs: bool  # all but doc2vec's inference
+    steps_outputs: bool = True  # all but doc2vec's inference
 
 
 class Desk(NamedTuple):
     """One worker's scratch space."""
 
     kept: np.ndarray
-    outputs: np.ndarray  # a ring of windows' outputs, drawn ahead so that their rows can be fetched
+    spans: np.ndarray  # for each window that is planned ahead: its first and last slot, ...
+    outputs: np.ndarray  # ... and what it is scored against
     signs: np.ndarray
     inputs: np.ndarray
     errors: np.ndarray  # label minus prediction, times the rate, for each input and output of a block
@@ -42,6 +44,11 @@ class Desk(NamedTuple):
     staged_from: np.ndarray  # the same rows as they were when staged
     hot: int  # rows below this have a private copy, ...
     shift: int  # ... this many rows further down the table
+
+
+def place_in_plans(desk: Desk, centre: int) -> int:
+    """A window's row of `spans`, `outputs` and `signs`. Their length is a power of two."""
+    return centre & (desk.outputs.shape[0] - 1)
 
 
 def ring_size(window: int) -> int:

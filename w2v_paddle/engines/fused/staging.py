@@ -11,7 +11,7 @@ import numpy as np
 from w2v_paddle.data import BOUNDARY
 from w2v_paddle.data.walker import Rules
 from w2v_paddle.engines.fused.device import Device
-from w2v_paddle.engines.fused.layout import Desk, Recipe, Tables
+from w2v_paddle.engines.fused.layout import Desk, Tables
 
 
 class Staging(NamedTuple):
@@ -23,7 +23,7 @@ class Staging(NamedTuple):
 
 
 def make_staging(device: Device) -> Staging:
-    compiled, width, own = device.team.compile, device.width, device.own
+    compiled, width, columns, own = device.team.compile, device.width, device.columns, device.own
     splat, load, store, add, fetch = device.splat, device.load, device.store, device.add, device.fetch
 
     @compiled
@@ -35,7 +35,7 @@ def make_staging(device: Device) -> Staging:
         """Average a word's subwords once, as it enters the window, and not for each of its tiles."""
         first, last = tables.bag_starts[word], tables.bag_starts[word + 1]
         share = np.float32(1) / np.float32(last - first)
-        for d in range(0, desk.staged.shape[1], width):
+        for d in range(0, columns(desk.staged), width):
             for k in range(tables.bag_starts[upcoming], tables.bag_starts[upcoming + 1]):
                 fetch(tables.embedding, own(desk, tables.bag_rows[np.uint64(k)]), d)
             mean = splat(0)
@@ -46,11 +46,11 @@ def make_staging(device: Device) -> Staging:
 
     @compiled
     def unstage_word(tables: Tables, desk: Desk, word: int, row: int) -> None:
-        for d in range(0, desk.staged.shape[1], width):
+        for d in range(0, columns(desk.staged), width):
             store(desk.staged, row, d, load(desk.staged, row, d) - load(desk.staged_from, row, d))
         for member in tables.bag_rows[tables.bag_starts[word] : tables.bag_starts[word + 1]]:
             target, pace = own(desk, member), tables.pace[member]
-            for d in range(0, desk.staged.shape[1], width):
+            for d in range(0, columns(desk.staged), width):
                 add(tables.embedding, target, d, load(desk.staged, row, d) * pace)
 
     @compiled
@@ -66,18 +66,18 @@ def make_staging(device: Device) -> Staging:
     @compiled
     def stage_positions(tables: Tables, desk: Desk) -> None:
         for position in range(tables.positions.shape[0]):
-            for d in range(0, desk.staged.shape[1], width):
+            for d in range(0, columns(desk.staged), width):
                 row, weights = desk.staged.shape[0] - 1 - position, load(tables.positions, position, d)
                 store(desk.staged, row, d, weights)
                 store(desk.staged_from, row, d, weights)
 
     @compiled
-    def unstage_positions(tables: Tables, recipe: Recipe, desk: Desk) -> None:
+    def unstage_positions(tables: Tables, desk: Desk) -> None:
         for position in range(tables.positions.shape[0]):
-            for d in range(0, desk.staged.shape[1], width):
+            for d in range(0, columns(desk.staged), width):
                 row = desk.staged.shape[0] - 1 - position
                 change = load(desk.staged, row, d) - load(desk.staged_from, row, d)
-                add(tables.positions, position, d, change * np.float32(recipe.position_pace))
+                add(tables.positions, position, d, change * tables.position_pace)
 
     @compiled
     def position_row(rules: Rules, desk: Desk, offset: int) -> int:

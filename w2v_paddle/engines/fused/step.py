@@ -8,10 +8,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from w2v_paddle.config import POSITION_RATE
 from w2v_paddle.data import BOUNDARY
 from w2v_paddle.data.walker import Rules, Sampler, make_walker
 from w2v_paddle.engines.fused.device import Device
-from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, Recipe, Tables
+from w2v_paddle.engines.fused.layout import BLOCK, TILE, Desk, Recipe, Tables, place_in_plans
 from w2v_paddle.engines.fused.staging import make_staging
 
 
@@ -19,7 +20,8 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     compiled, lanes, lane, _, sync = device.team
     keep_words, window_at, draw_outputs, _ = make_walker(device.team)
     width, ahead, own, step_block = device.width, device.ahead, device.own, device.step_block
-    splat, load, store, add = device.splat, device.load, device.store, device.add
+    columns, splat, load, store, add = device.columns, device.splat, device.load, device.store, device.add
+    plan_of = compiled(place_in_plans)
     ring_row, slide_ring, position_row, stage_positions, unstage_positions = make_staging(device)
 
     @compiled
@@ -27,7 +29,7 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
         rules: Rules, recipe: Recipe, desk: Desk, source: np.ndarray, count: int, before: int
     ) -> None:
         share = np.float32(1) / np.float32(count)
-        for d in range(0, source.shape[1], width):
+        for d in range(0, columns(source), width):
             mean = splat(0)
             for j in range(count):
                 x = load(source, desk.inputs[1 + j], d)
@@ -39,20 +41,20 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
     @compiled
     def pace_of(tables: Tables, recipe: Recipe, row: int) -> np.float32:
         # Subwords are paced as they leave the ring.
-        return np.float32(1) if recipe.subwords else tables.pace[row]
+        return np.float32(1) if recipe.subwords else tables.pace[np.uint32(row)]
 
     @compiled
     def step_context(
         tables: Tables, rules: Rules, recipe: Recipe, desk: Desk, source: np.ndarray, count: int, before: int
     ) -> None:
         """Each word of the context takes the step of their mean."""
-        position_rate = np.float32(recipe.position_rate)
+        position_rate = np.float32(POSITION_RATE)
         for j in range(count):
             row = desk.inputs[1 + j]
             pace = pace_of(tables, recipe, row)
             if pace == 0 and not recipe.position_weights:
                 continue  # a frozen row is not written, so threads can share it
-            for d in range(0, source.shape[1], width):
+            for d in range(0, columns(source), width):
                 step = load(desk.steps, 0, d)
                 if recipe.position_weights:
                     position = position_row(rules, desk, j - before)
@@ -68,20 +70,35 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
         for j in range(size):
             row = desk.inputs[begin + j]
             pace = pace_of(tables, recipe, row)
-            for d in range(0, source.shape[1], width):
+            for d in range(0, columns(source), width):
                 add(source, row, d, load(desk.steps, j, d) * pace)
+
+    @compiled
+    def plan_windows(
+        sampler: Sampler, rules: Rules, desk: Desk, seed: int, start: int, first: int, last: int
+    ) -> None:
+        """Each lane plans a window of its own, so that a warp draws for many in the time of one."""
+        centre = first + lane()
+        if centre < last:
+            plan = plan_of(desk, centre)
+            desk.spans[plan, 0], desk.spans[plan, 1] = window_at(rules, seed, start, desk.kept, centre)
+            draw_outputs(sampler, rules, seed, start, desk.kept, centre, desk.outputs, desk.signs, plan)
+        sync()
 
     @compiled
     def list_inputs(
         rules: Rules, recipe: Recipe, desk: Desk, low: int, centre: int, high: int, document: int
     ) -> int:
         """inputs[0] is always 0, the row of CBOW's mean. The window's rows follow it."""
-        for j in range(lane(), high - low, lanes):
-            slot = low + j + (low + j >= centre)
-            desk.inputs[1 + j] = (
-                ring_row(rules, desk, slot) if recipe.subwords else own(desk, desk.kept[slot])
-            )
+        for first in range(0, 2 * rules.window, lanes):  # more than the window holds, but a constant count
+            j = first + lane()
+            if j < 2 * rules.window:
+                slot = min(low + j + (low + j >= centre), high)
+                desk.inputs[1 + j] = (
+                    ring_row(rules, desk, slot) if recipe.subwords else own(desk, desk.kept[np.uint32(slot)])
+                )
         if rules.documents:
+            sync()  # so that the document replaces what a lane left there
             desk.inputs[1 + high - low] = document
         sync()
         return high - low + rules.documents
@@ -101,7 +118,7 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
         tile_rows, first, last = (desk.mean, 0, 1) if recipe.cbow else (source, 1, 1 + count)
         if recipe.cbow:
             average(rules, recipe, desk, source, count, before)
-        loss, drawn = np.float32(0), centre & (desk.outputs.shape[0] - 1)
+        loss, drawn = np.float32(0), plan_of(desk, centre)
         for begin in range(first, last, TILE):
             size = min(TILE, last - begin)
             for block in range(0, rules.outputs, BLOCK):
@@ -131,17 +148,16 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
             stage_positions(tables, desk)
         loss, predictions = np.float32(0), 0
         margin = 2 * rules.window + 1 if recipe.subwords else 0  # the ring fills before, and drains after
+        at_once = min(lanes, desk.outputs.shape[0])
         for centre in range(first - max(margin, ahead), last + margin):
             if recipe.subwords and centre >= first - 2 * rules.window:
                 slide_ring(tables, rules, desk, first, last, centre + rules.window)
-            if first <= centre + ahead < last:
-                ring = (centre + ahead) & (desk.outputs.shape[0] - 1)
-                draw_outputs(
-                    sampler, rules, seed, start, desk.kept, centre + ahead, desk.outputs, desk.signs, ring
-                )
+            upcoming = centre + ahead
+            if first <= upcoming and (upcoming - first) & (at_once - 1) == 0:
+                plan_windows(sampler, rules, desk, seed, start, upcoming, min(upcoming + at_once, last))
             if first <= centre < last:
-                low, high = window_at(rules, seed, start, desk.kept, centre)
-                if desk.kept[centre] == BOUNDARY:
+                low, high = desk.spans[plan_of(desk, centre), 0], desk.spans[plan_of(desk, centre), 1]
+                if desk.kept[np.uint32(centre)] == BOUNDARY:
                     document += 1
                 elif low < high or rules.documents:
                     count = list_inputs(rules, recipe, desk, low, centre, high, document)
@@ -151,7 +167,7 @@ def make_step(device: Device) -> Callable[..., tuple[np.float32, int]]:
                     loss, predictions = loss + window_loss, predictions + made
             sync()
         if recipe.position_weights:
-            unstage_positions(tables, recipe, desk)
+            unstage_positions(tables, desk)
         return loss, predictions
 
     return train_chunk

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from w2v_paddle.config import POSITION_RATE
 from w2v_paddle.data.walker import Sampler
 from w2v_paddle.engines.base import INPUTS, OUTPUTS, POSITIONS, Job, Weights
 from w2v_paddle.engines.fused.device import Workers
@@ -20,22 +19,14 @@ class FusedWord2Vec(FusedEngine):
         config, stream, self.rules = job.config, job.stream, job.stream.rules
         cbow = config.averages_inputs
         in_place = tile_keeps_pace and not cbow and self.rules.outputs <= BLOCK
-        self.recipe = Recipe(
-            cbow, config.subwords, config.position_weights, in_place, POSITION_RATE, 1 / crew.count, True
-        )
+        self.recipe = Recipe(cbow, config.subwords, config.position_weights, in_place)
         self.block_columns = -(-self.rules.outputs // BLOCK) * BLOCK
         self.work_in_a_chunk = (
             stream.windows_per_chunk * stream.mean_context * (self.block_columns + 6 * config.subwords)
         )
-        staged = (
-            ring_size(config.window) + 2 * config.window if config.subwords or config.position_weights else 1
-        )
-        self.desk_rows = (
-            1 if in_place else TILE,
-            1,
-            staged,
-            staged,
-        )  # of steps, mean, staged and staged_from
+        is_staging = config.subwords or config.position_weights
+        staged = ring_size(config.window) + 2 * config.window if is_staging else 1
+        self.desk_rows = 1 if in_place else TILE, 1, staged, staged  # of steps, mean, staged and staged_from
 
     def paces(self) -> list[np.ndarray]:
         """The share of its steps that each input row and each output row can take."""
@@ -48,7 +39,7 @@ class FusedWord2Vec(FusedEngine):
         return pace
 
     def share(self, sampler: Sampler, tables: Tables) -> tuple[Any, ...]:
-        return sampler, self.rules, tables, self.recipe
+        return sampler, self.rules, tables
 
     def load(self, weights: Iterable[tuple[str, np.ndarray]], optimizer: Weights) -> None:
         place, bags, frozen = self.crew.place, self.job.bags, self.job.frozen
@@ -63,6 +54,7 @@ class FusedWord2Vec(FusedEngine):
             self.tables.get(POSITIONS, self.tables[OUTPUTS]),
             place(self.for_every_copy(pace if frozen is None else pace * ~frozen).astype(np.float32)),
             place(pace_out.astype(np.float32)),
+            np.float32(1 / self.workers),
             place(bags.starts if bags else np.zeros(1, np.int64)),
             place(bags.rows if bags else np.zeros(1, np.int32)),
         )

@@ -54,7 +54,7 @@ def files(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", filter(blocks_of, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", list(filter(blocks_of, PAGES)), ids=lambda page: page.name)
 def test_the_examples_run(paddle, page, files, w2v_command, monkeypatch):
     if page.name == "migrating.md":
         pytest.importorskip("gensim")

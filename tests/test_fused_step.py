@@ -146,6 +146,13 @@ def test_glove_steps_along_the_layers_gradients(fused, paddle, size):
     assert (progress.loss, progress.examples) == (pytest.approx(sum(losses).item(), rel=1e-3), 10)
 
 
+@pytest.mark.parametrize(("words", "negatives"), [(40, 5), (12, 14)])
+def test_a_warp_trains_more_windows_than_it_plans_at_once(gpu, words, negatives):
+    job = job_for([WORDS], **gpu, dim=2, window=2, negatives=negatives)
+    leg, before = short_leg()._replace(items=np.arange(words, dtype=np.int32)), random_weights(job)
+    assert_same_step(before, fused_step(job, leg, before)[0], fused_step(on_the_cpu(job), leg, before)[0])
+
+
 def test_device_walks_as_the_recorder_does(fused):
     """Subsampling, chunk edges and tiles split in two, against the walker's own record. Needs no Paddle."""
     words = np.random.default_rng(1).permutation(WORDS).tolist()

@@ -8,28 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from w2v_paddle.engines.fused.engine import padded_table
-from w2v_paddle.engines.fused.simd import WIDTH, add, fetch, load
-from w2v_paddle.jit import kernel
-
-_FETCH_AHEAD = 16  # entries
-
-
-@kernel
-def _multiply(
-    weights: np.ndarray, sparse: tuple[np.ndarray, ...], rows: np.ndarray, batch: np.ndarray, backward: bool
-) -> None:
-    """Add `sparse[rows] @ weights` to the batch, or backward, `sparse[rows].T @ batch` to the weights."""
-    starts, columns, values = sparse
-    for place, row in enumerate(rows):
-        for entry in range(starts[row], starts[row + 1]):
-            column, value = columns[entry], values[entry]
-            later = columns[min(entry + _FETCH_AHEAD, columns.size - 1)]
-            for d in range(0, weights.shape[1], WIDTH):
-                fetch(weights, later, d)
-                if backward:
-                    add(weights, column, d, load(batch, place, d) * value)
-                else:
-                    add(batch, place, d, load(weights, column, d) * value)
+from w2v_paddle.engines.fused.simd import WIDTH
+from w2v_paddle.engines.fused.sparse import multiply
 
 
 class WordWeights:
@@ -42,11 +22,11 @@ class WordWeights:
 
     def sums(self, rows: np.ndarray) -> np.ndarray:
         batch = padded_table(rows.size, self._outputs)
-        _multiply(self._table, self._sparse, rows, batch, False)
+        multiply(self._table, self._sparse, rows, batch, False)
         return batch[:, : self._outputs].copy()
 
     def step(self, rows: np.ndarray, changes: np.ndarray) -> None:
         """Move the rows' sums in the direction of `changes`."""
         batch = padded_table(rows.size, self._outputs)
         batch[:, : self._outputs] = changes
-        _multiply(self._table, self._sparse, rows, batch, True)
+        multiply(self._table, self._sparse, rows, batch, True)

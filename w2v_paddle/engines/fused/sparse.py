@@ -14,32 +14,36 @@ from w2v_paddle.jit import kernel
 from w2v_paddle.parallel import map_ahead
 
 MOST_THREADS = 4  # each adds into a table of its own
-CELLS_AHEAD = 8
+CELLS_AHEAD = 16
 
 
 @kernel
-def _multiply(
-    matrix: tuple[np.ndarray, ...],
-    rows: tuple[int, int],
-    transposed: bool,
-    table: np.ndarray,
-    into: np.ndarray,
+def multiply(
+    by_column: np.ndarray,
+    sparse: tuple[np.ndarray, ...],
+    rows: np.ndarray,
+    by_row: np.ndarray,
+    backward: bool,
 ) -> None:
-    starts, columns, values = matrix
-    for row in range(*rows):
+    """Add `sparse[rows] @ by_column` to `by_row`, or backward, `sparse[rows].T @ by_row` to `by_column`."""
+    starts, columns, values = sparse
+    for place, row in enumerate(rows):
         for cell in range(starts[row], starts[row + 1]):
-            source, target = (row, columns[cell]) if transposed else (columns[cell], row)
-            upcoming, value = columns[min(cell + CELLS_AHEAD, columns.size - 1)], values[cell]
-            for d in range(0, table.shape[1], WIDTH):
-                fetch(into if transposed else table, upcoming, d)
-                add(into, target, d, load(table, source, d) * value)
+            column, value = columns[cell], values[cell]
+            upcoming = columns[min(cell + CELLS_AHEAD, columns.size - 1)]
+            for d in range(0, by_column.shape[1], WIDTH):
+                fetch(by_column, upcoming, d)
+                if backward:
+                    add(by_column, column, d, load(by_row, place, d) * value)
+                else:
+                    add(by_row, place, d, load(by_column, column, d) * value)
 
 
 def with_fast_products(square: csr_array, threads: int, transposed: bool = False) -> Any:
     """Still a SciPy matrix with the same cells, so that a library's solver takes it."""
     threads = min(threads, MOST_THREADS)
     cuts = np.searchsorted(square.indptr, np.linspace(0, square.nnz, threads + 1)).tolist()
-    plain = square.T if transposed else square
+    plain, cells = square.T if transposed else square, (square.indptr, square.indices, square.data)
 
     class Fast(type(plain)):  # type: ignore[misc]
         def __matmul__(self, dense: np.ndarray) -> np.ndarray:
@@ -47,7 +51,8 @@ def with_fast_products(square: csr_array, threads: int, transposed: bool = False
 
             def part(rows: tuple[int, int]) -> np.ndarray:
                 into = padded_table(*table.shape)
-                _multiply((square.indptr, square.indices, square.data), rows, transposed, table, into)
+                by_column, by_row = (into, table) if transposed else (table, into)
+                multiply(by_column, cells, np.arange(*rows), by_row[slice(*rows)], transposed)
                 return into
 
             return reduce(iadd, map_ahead(part, pairwise(cuts), threads))[:, : dense.shape[1]]

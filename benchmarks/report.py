@@ -5,7 +5,7 @@ import re
 from common import ROOT, markdown
 
 PAGE, CHART = ROOT / "docs/benchmarks.md", ROOT / "docs/accuracy_over_time.png"
-MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(?=\n<!-- end -->)", re.S)
+MARKED = re.compile(r"(<!-- (\w+) -->\n).*?(\n<!-- end -->)", re.S)
 WANTED_RATIO = 2
 KINDS = {"command": "whole", "python": "call"}  # which time counts for each interface
 CURVES = {  # whose runs, of which features, and the colour
@@ -107,5 +107,7 @@ def draw(results):
 
 
 def write(results):
-    PAGE.write_text(MARKED.sub(lambda found: found[1] + TABLES[found[2]](results), PAGE.read_text()))
+    PAGE.write_text(
+        MARKED.sub(lambda found: found[1] + TABLES[found[2]](results) + found[3], PAGE.read_text())
+    )
     draw(results)

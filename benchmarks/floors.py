@@ -34,7 +34,9 @@ _STEPS = "for leg in legs: list(engine.train(leg, np.full(leg.starts.size, job.l
 
 
 def fused_steps(corpus, settings):
-    return Floor("The kernel, over our epochs", KERNELS, Script(_job(corpus, settings), _STEPS))
+    imports = KERNELS + ", scipy.sparse" * (settings.get("model") == "glove")
+    script = Script(_job(corpus, settings), _STEPS)
+    return Floor("Loading the kernel, and running it over our epochs", imports, script)
 
 
 def paddles_steps(corpus, settings):
@@ -71,11 +73,13 @@ def cutting_chinese(corpus):
     timed = f"""
         import rjieba
         from concurrent.futures import ThreadPoolExecutor
-        lines = open({str(corpus)!r}).readlines()
+        from unicodedata import normalize
+        lines = [normalize("NFKC", line) for line in open({str(corpus)!r})]
         cut = lambda part: count(" ".join(rjieba.cut("".join(lines[part::16]).lower())))
         list(ThreadPoolExecutor({usable_cores()}).map(cut, range(16)))
     """
-    return Floor("rjieba cuts and Arrow counts, on all cores", _ARROW, Script(f"{_ARROW}\n{_COUNT}", timed))
+    work = "Unicode's normal form; then rjieba cuts and Arrow counts, on all cores"
+    return Floor(work, _ARROW, Script(f"{_ARROW}\n{_COUNT}", timed))
 
 
 def parsing_numbers(path):
@@ -93,16 +97,17 @@ def unzipping(path):
     return Floor("Reading the bytes, with their checksum", NUMPY, Script(f"{NUMPY}, zipfile", timed))
 
 
-def writing(stored):
-    timed = """
+def writing(stored, pickled):
+    timed = f"""
         with open("out", "wb") as file:
-            file.writelines([json.dumps(words).encode(), matrix.data])
+            file.write(json.dumps(words).encode())
+            {"pickle.dump(matrix, file, protocol=4)" if pickled else "file.write(matrix.data)"}
             os.fsync(file.fileno())
     """
     return Floor(
         "Writing the bytes, and waiting for the disk",
         NUMPY,
-        Script(f"import json, os\n{stored.arrays()}", timed),
+        Script(f"import json, os, pickle\n{stored.arrays()}", timed),
     )
 
 
@@ -146,6 +151,15 @@ def _cutting(file):
     return f"texts = cut([cell for row in Table('{file}').rows({columns}) for cell in row], Tokenizer())"
 
 
+def looking_up(file, vectors):
+    before = f"{_OF_A_TASK}\nfrom w2v_paddle import load\nvectors = load('{vectors}')"
+    timed = f"""
+        texts = cut(open('{file}', encoding="utf-8").read().splitlines(), Tokenizer())
+        list(map(dict(zip(vectors.words, range(len(vectors)))).get, texts.words))
+    """
+    return Floor("Cutting the texts, and looking their words up", _SPARSE, Script(before, timed))
+
+
 def reading_texts(file):
     return Floor("Reading and cutting the texts", _SPARSE, Script(_OF_A_TASK, _cutting(file)))
 
@@ -159,11 +173,19 @@ def answering(file, model):
     return Floor("Opening the model; reading, cutting and looking up", _SPARSE, Script(_OF_A_TASK, timed))
 
 
-def learning(file):
-    before = f"{_OF_A_TASK}\nfrom matplotlib.figure import Figure"
-    timed = f"""
-        {_cutting(file)}
-        Figure().add_subplot().figure.savefig("out.png")
+def learning(task, file):
+    """The task runs once before the clock starts, and two of the calls that it made are then repeated."""
+    before = f"""
+        from pathlib import Path
+        from unittest.mock import patch
+        import w2v_paddle
+        from w2v_paddle.tasks.learning import Training, Work
+        spy = lambda owner, name: patch.object(owner, name, autospec=True, side_effect=getattr(owner, name))
+        with spy(Training, "run") as training, spy(Work, "finish") as finishing:
+            w2v_paddle.{task}('{file}')
+        (skipgram,), (*_, draw) = training.call_args_list[0].args, finishing.call_args.args
+        import w2v_paddle.vectors.plots.reports
     """
-    work = "Reading and cutting, and drawing one empty chart"
-    return Floor(work, "import paddle, numba, matplotlib.figure", Script(before, timed))
+    script = Script(before, "skipgram.run()\ndraw(Path())")
+    work = "Training the vectors, and drawing the charts"
+    return Floor(work, "import paddle, numba, matplotlib.figure", script)

@@ -117,8 +117,8 @@ def embedding(size, texts):
         saving,
     )
     command = ("embed", task_vectors_bin, texts, "--output", "rows.npy")
-    needs = task_vectors_bin, texts
-    return Case("embed", size, command, ours, "gensim", peer, judge, needs, floors.reading_texts(texts))
+    needs, floor = (task_vectors_bin, texts), floors.looking_up(texts, task_vectors_bin)
+    return Case("embed", size, command, ours, "gensim", peer, judge, needs, floor)
 
 
 PAIR_FEATURES = """
@@ -262,7 +262,7 @@ def learning(task, size, file, peer, imports, timed, judge):
         peer_script(imports, timed, PRINT, FILE=file),
         judge,
         (file,),
-        floors.learning(file),
+        floors.learning(task, file),
     )
 
 

@@ -174,7 +174,10 @@ open("out_words.json", "w").write(json.dumps(words))"""
     def judge(folder):
         return f"reads back within {np.abs(read_back(folder, format) - stored.load().matrix).max():.0e}"
 
-    needs, floor = stored.needs("gensim", "npz"), None if format in TEXT else floors.writing(stored)
+    needs, floor = (
+        stored.needs("gensim", "npz"),
+        None if format in TEXT else floors.writing(stored, format == "paddle"),
+    )
     return Case(f"write {format}", stored.label, command, python, *peer, judge, needs, floor)
 
 

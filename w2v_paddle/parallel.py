@@ -7,6 +7,7 @@ import time
 from collections import deque
 from collections.abc import Callable, Generator, Iterable
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 Item = TypeVar("Item")
@@ -55,9 +56,16 @@ def map_ahead(
     items: Iterable[Item],
     workers: int,
     start_pool: Callable[[int], Executor] = ThreadPoolExecutor,
+    worth_a_pool: int = 2,
 ) -> Generator[Result, None, None]:
-    """Like `Executor.map`, but only a few items ahead, which bounds memory and the wait after Ctrl-C."""
-    if workers == 1:
+    """Like `Executor.map`, but only a few items ahead, which bounds memory and the wait after Ctrl-C.
+
+    The caller does the work itself if there are fewer items than `worth_a_pool`.
+    """
+    rest = iter(items)
+    first = list(islice(rest, worth_a_pool if workers > 1 else 0))
+    items = chain(first, rest)
+    if len(first) < worth_a_pool:
         yield from map(work, items)
         return
     running: deque[Future[Result]] = deque()

@@ -46,7 +46,8 @@ def _index(segment: np.ndarray, window: int, words: int) -> tuple[np.ndarray, np
     starts = np.zeros(words + 2, np.int64)
     for word in segment[window:-window]:
         starts[word + 2] += word != BOUNDARY
-    starts = np.cumsum(starts)
+    for word in range(1, starts.size):  # with np.cumsum, loading this kernel would import SciPy's BLAS
+        starts[word] += starts[word - 1]
     places = np.empty(starts[-1], np.uint32)
     for place in range(window, segment.size - window):
         if segment[place] != BOUNDARY:

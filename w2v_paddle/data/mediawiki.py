@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
@@ -118,7 +118,5 @@ def _tasks(elements: Iterable[Element]) -> Iterator[tuple[dict[str, str], list[t
 def pages(parts: Iterable[str], name: str, workers: int = 1) -> Iterator[Page]:
     """The last revision of each article, but for redirects."""
     tasks = _tasks(_elements(parts, name))
-    first = list(islice(tasks, _TASKS_WORTH_PROCESSES))
-    workers = workers if len(first) == _TASKS_WORTH_PROCESSES else 1
     # Processes, since the parser holds the GIL.
-    return chain.from_iterable(map_ahead(_strip, chain(first, tasks), workers, start_processes))
+    return chain.from_iterable(map_ahead(_strip, tasks, workers, start_processes, _TASKS_WORTH_PROCESSES))

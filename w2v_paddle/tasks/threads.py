@@ -22,6 +22,5 @@ def on_one_thread() -> Iterator[None]:
 
 
 def side_by_side(work: Callable[[Item], Result], parts: Iterable[Item]) -> list[Result]:
-    parts = list(parts)
     with on_one_thread():
-        return list(map_ahead(work, parts, min(usable_cores(), MOST_THREADS, len(parts)) or 1))
+        return list(map_ahead(work, parts, min(usable_cores(), MOST_THREADS)))

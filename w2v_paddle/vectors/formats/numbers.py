@@ -27,8 +27,8 @@ def _spell(rows: np.ndarray, separator: str) -> list[bytes]:
 
 def spell_rows(matrix: np.ndarray, separator: str) -> Iterator[bytes]:
     """Each row as text, with the fewest digits that read back as the same number."""
-    parts = [matrix[rows] for rows in blocks(matrix, NUMBERS_IN_A_BLOCK)]
-    for lines in map_ahead(lambda rows: _spell(rows, separator), parts, min(THREADS, len(parts))):
+    parts = blocks(matrix, NUMBERS_IN_A_BLOCK)
+    for lines in map_ahead(lambda rows: _spell(matrix[rows], separator), parts, THREADS):
         yield from lines
 
 

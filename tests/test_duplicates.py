@@ -1,8 +1,8 @@
 import csv
 import json
 import shutil
+import signal
 import threading
-import time
 from pathlib import Path
 
 import numpy as np
@@ -10,14 +10,17 @@ import planted
 import pytest
 from scipy.special import erf
 from sklearn.metrics import accuracy_score, f1_score, roc_auc_score
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import w2v_paddle as w2v
+from w2v_paddle import errors
 from w2v_paddle.tasks import candidates
 from w2v_paddle.tasks.background import background
 from w2v_paddle.tasks.head import gelu
 from w2v_paddle.tasks.metrics import best_threshold, pair_scores
 from w2v_paddle.tasks.pairs import Pairs, read_pairs
 from w2v_paddle.tasks.table import Table
+from w2v_paddle.tasks.threads import on_one_thread
 from w2v_paddle.text import texts
 
 pytestmark = pytest.mark.usefixtures("paddle")
@@ -131,9 +134,7 @@ def test_ctrl_c_stops_the_work_in_the_background():
 
     def work():
         begun.set()
-        for _ in range(3000):
-            time.sleep(0.01)
-        reached.append("the end")
+        reached.append(planted.train(epochs=5000))
 
     with pytest.raises(KeyboardInterrupt), background() as start:
         start(work)
@@ -141,6 +142,38 @@ def test_ctrl_c_stops_the_work_in_the_background():
         begun.wait()
         raise KeyboardInterrupt
     assert not reached
+
+
+def test_ctrl_c_waits_for_paddles_import(monkeypatch):
+    imported = []
+
+    def import_module(name):
+        signal.raise_signal(signal.SIGINT)
+        imported.append(name)
+
+    monkeypatch.setattr(errors, "import_module", import_module)
+    with pytest.raises(KeyboardInterrupt):
+        errors.import_paddle()
+    assert imported == ["paddle"]
+
+
+def test_calls_that_overlap_give_blas_its_threads_back():
+    with threadpool_limits(2, "blas"):
+        before, first, second = threadpool_info(), on_one_thread(), on_one_thread()
+        first.__enter__()
+        second.__enter__()
+        assert threadpool_info() != before
+        first.__exit__(None, None, None)
+        second.__exit__(None, None, None)
+        assert threadpool_info() == before
+
+
+def test_learning_leaves_paddles_generator_alone(paddle, result):
+    paddle.seed(5)
+    expected = paddle.rand([3]).tolist()
+    paddle.seed(5)
+    w2v.duplicates(topic_pairs(60), vectors=result.model.encoder.vectors, device="cpu")
+    assert paddle.rand([3]).tolist() == expected
 
 
 def test_a_text_in_place_of_a_file_is_told_so(result, w2v_command):
@@ -258,5 +291,8 @@ def test_a_search_in_a_handful_of_questions():
         "How can I learn Python?",
         "How do I learn Java?",
         "Why is it blue?",
+        "Why is it not blue?",
+        "When does the store open?",
+        "Where does the store open?",
     ]
     assert [(pair["row1"], pair["row2"]) for pair in w2v.find_duplicates(questions)] == [(1, 2)]

@@ -61,6 +61,13 @@ def test_a_resumed_run_gives_the_bytes_of_an_unbroken_one(paddle, interrupted, s
     assert [path.name for path in tmp_path.glob("run/*/*.safetensors")] == ["weights.safetensors"]
 
 
+def test_a_repeatable_run_resumes_with_its_own_threads(interrupted):
+    settings = {"threads": 3, "repeatable": True}
+    unbroken = train(**settings)
+    interrupted(unbroken.trained.history[-1]["steps"] // 2, **settings)
+    assert_same_run(train(output="run", resume=True, threads=None), unbroken)
+
+
 def test_an_interrupted_layer_keeps_what_it_learnt(backend, paddle, interrupted):
     from w2v_paddle.models import SkipGram
 

@@ -7,6 +7,8 @@ from difflib import get_close_matches
 from importlib import import_module
 from types import ModuleType
 
+from w2v_paddle.interrupts import uninterrupted
+
 
 class InputError(ValueError):
     """A fault in what the user gave. The message is one line: what was seen, then the remedy."""
@@ -26,7 +28,7 @@ def import_paddle() -> ModuleType:
     if binding.get_host_cpu_name().startswith("znver") and binding.get_host_cpu_features()["avx2"]:
         os.environ.setdefault("MKL_DEBUG_CPU_TYPE", "5")  # or Paddle's MKL leaves AVX2 unused on AMD's cores
     try:
-        with warnings.catch_warnings():
+        with uninterrupted(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "No ccache found")  # it matters only to C++ extensions
             return import_module("paddle")
     except ModuleNotFoundError as error:

@@ -10,6 +10,8 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from w2v_paddle.interrupts import stop_if_cancelled
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -21,6 +23,7 @@ class Crew:
         self.count, self._pool = count, ThreadPoolExecutor(count)
 
     def map(self, work: Callable[..., Result], *arguments: Iterable[Any]) -> list[Result]:
+        stop_if_cancelled()
         calls = list(zip(*arguments, strict=True))
         count = min(self.count, len(calls))
 
@@ -66,12 +69,15 @@ def map_ahead(
     first = list(islice(rest, worth_a_pool if workers > 1 else 0))
     items = chain(first, rest)
     if len(first) < worth_a_pool:
-        yield from map(work, items)
+        for item in items:
+            stop_if_cancelled()
+            yield work(item)
         return
     running: deque[Future[Result]] = deque()
     with start_pool(workers) as pool:
         try:
             for item in items:
+                stop_if_cancelled()
                 running.append(pool.submit(work, item))
                 if len(running) > workers + 1:
                     yield running.popleft().result()

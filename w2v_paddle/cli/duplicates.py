@@ -28,7 +28,7 @@ def _search(table: "Table", args: argparse.Namespace) -> None:
 
     options = {name: getattr(args, name) for name in ("vectors", "model", "threshold", "output", "seed")}
     found = find_duplicates(table.texts(), **options)
-    note(f"{len(found):,} likely pairs")
+    note(f"Likely pairs: {len(found):,}")
     if args.json:
         print_json_lines(found)
         return

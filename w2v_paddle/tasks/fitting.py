@@ -17,20 +17,26 @@ paddle = import_paddle()
 nn = paddle.nn
 
 
-def use_device(device: str, seed: int) -> None:
-    paddle.set_device(choose_engine(configure(engine="paddle", device=device, seed=seed)).device)
+def use_device(device: str) -> None:
+    paddle.set_device(choose_engine(configure(engine="paddle", device=device)).device)
+
+
+def _linear(inputs: int, outputs: int, random: np.random.Generator) -> Any:
+    """Glorot's start, but not from Paddle's generator, which all threads share."""
+    weights = random.uniform(-1, 1, (inputs, outputs)) * math.sqrt(6 / (inputs + outputs))
+    return nn.Linear(inputs, outputs, nn.initializer.Assign(weights.astype(np.float32)))
 
 
 class HeadLayer(nn.Layer):  # type: ignore[name-defined]
     """One sigmoid and its cross-entropy for each column of `labels`."""
 
-    def __init__(self, width: int, labels: np.ndarray, recipe: Recipe) -> None:
+    def __init__(self, width: int, labels: np.ndarray, recipe: Recipe, random: np.random.Generator) -> None:
         super().__init__()
         outputs = labels.shape[1]
         self.register_buffer("bias", paddle.full([outputs], recipe.bias, "float32"))
         if recipe.hidden:
-            layers = {"0": nn.Linear(width, recipe.hidden), "2": nn.Linear(recipe.hidden, outputs)}
-            self.vectors = nn.LayerDict(layers)
+            hidden, last = _linear(width, recipe.hidden, random), _linear(recipe.hidden, outputs, random)
+            self.vectors = nn.LayerDict({"0": hidden, "2": last})
         else:
             self.vectors = nn.Linear(width, outputs, nn.initializer.Constant(0), bias_attr=False)
         odds = (1 + (~labels).sum(axis=0)) / (1 + labels.sum(axis=0))
@@ -54,9 +60,8 @@ def _scaling(dense: np.ndarray, recipe: Recipe) -> dict[str, np.ndarray]:
 
 def fit_head(features: Features, labels: np.ndarray, rows: np.ndarray, recipe: Recipe, seed: int) -> Head:
     """Learn from these rows of `features` and `labels`."""
-    paddle.seed(seed)
     random = np.random.default_rng(seed)
-    layer = HeadLayer(features.dense.shape[1], labels[rows], recipe)
+    layer = HeadLayer(features.dense.shape[1], labels[rows], recipe, random)
     scaling = _scaling(features.dense[rows], recipe)
     words = WordWeights(features.sparse, labels.shape[1])
     kind, lr = (

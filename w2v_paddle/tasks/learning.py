@@ -8,6 +8,8 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from w2v_paddle.interrupts import uninterrupted
+from w2v_paddle.saved.folders import saving
 from w2v_paddle.tasks.background import Start, background
 from w2v_paddle.tasks.model_folder import save_model
 from w2v_paddle.tasks.models import Model
@@ -31,7 +33,8 @@ class Work:
         """The pictures are drawn while the model goes to the disk."""
         if self.folder:
             wait_for_the_disk = self.start(partial(save_model, model, report, self.folder))
-            draw(self.folder)
+            with saving(self.folder):
+                draw(self.folder)
             wait_for_the_disk()
         return Result(report, model, self.folder)
 
@@ -46,7 +49,8 @@ def learning(source: VectorSource, training: Training, output: Output, device: s
             work = Work(folder, start, Tokenizer(), start(training.run))
         from w2v_paddle.tasks.fitting import use_device
 
-        use_device(device, training.seed)
+        use_device(device)
         if folder:
-            import_module("w2v_paddle.vectors.plots.reports")
+            with uninterrupted():
+                import_module("w2v_paddle.vectors.plots.reports")
         yield work

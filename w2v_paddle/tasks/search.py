@@ -1,7 +1,9 @@
 """Likely duplicates among unlabelled questions."""
 
 import os
+import re
 from functools import partial
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -27,13 +29,15 @@ Found = tuple[np.ndarray, np.ndarray]  # pairs of rows and their scores, best fi
 
 _FIELDS = ("row1", "row2", "score", "question1", "question2")
 _FEW_TEXTS = 2000
+_TELLING = re.compile(r"wh(o|om|ose|en|ere|y)|no|not|cannot|.*n't")  # stop words that make another question
+_FILLERS = sorted(filterfalse(_TELLING.fullmatch, ENGLISH))
 _LEAST_COSINE = 0.3
 _COSINE_BELOW_SCORE = 0.3  # a pair that is alike by spelling shares most of its words
 
 
 def _lexicon(texts: Texts) -> Lexicon:
     """A few texts cannot show which words are common, so there English stop words count as being in all."""
-    common = dict.fromkeys(sorted(ENGLISH), len(texts)) if len(texts) < _FEW_TEXTS else {}
+    common = dict.fromkeys(_FILLERS, len(texts)) if len(texts) < _FEW_TEXTS else {}
     return Lexicon(Lexicon.of(texts).holders | common, len(texts))
 
 

@@ -31,6 +31,6 @@ def hold_out(groups: np.ndarray, labels: np.ndarray, seed: int) -> tuple[np.ndar
         if kept.size >= held.size and all((labels[rows] != labels[rows[0]]).any() for rows in (kept, held)):
             return kept, held
     raise InputError(
-        f"The {groups.size:,} rows form {count:,} groups with no text in common: too few to hold out a fifth "
+        f"Groups of rows with no text in common: {count:,}. That is too few to hold out a fifth "
         "with differing labels on both sides. Add rows with other texts."
     )

@@ -124,6 +124,8 @@ def open_resumed(config: Config, ranks: Ranks) -> tuple[Config, Resumed | None]:
         changed.add("tokenizer")
     if resumed.is_finished and (config.epochs or 0) > (saved["epochs"] or 0) and not saved["freeze"]:
         changed.add("epochs")  # training on, along the schedule of the longer run
+    if saved["repeatable"] and config.threads is None:  # its bytes depend on their number
+        config = replace(config, threads=resumed.trained.settings["threads"])
     if config.engine == "auto":
         config = replace(config, engine=saved["engine"])
     return config.adopt({name: saved[name] for name in saved.keys() - changed}, str(resumed.run)), resumed

@@ -12,9 +12,9 @@ from w2v_paddle.console import note, progress
 from w2v_paddle.data.order import Order
 from w2v_paddle.engines.base import Engine, Job, Progress
 from w2v_paddle.errors import InputError
+from w2v_paddle.interrupts import Interrupts, stop_for
 from w2v_paddle.saved.runs import save_checkpoint
 from w2v_paddle.training.checkpoints import FROZEN, Cursor
-from w2v_paddle.training.interrupts import Interrupts, stop_for
 from w2v_paddle.training.reports import MOST_SNAPSHOTS, Reporter
 from w2v_paddle.training.result import vectors_of
 from w2v_paddle.vectors import Vectors

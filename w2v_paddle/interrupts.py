@@ -1,8 +1,14 @@
-"""Lets training reach a point where it can be saved before Ctrl-C or SIGTERM ends it."""
+"""Lets work reach a safe point before Ctrl-C or SIGTERM ends it."""
 
 import signal
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, NoReturn
+
+# Signals reach only the main thread. It sets this event for work that it started in another.
+cancellation: ContextVar[threading.Event | None] = ContextVar("cancellation", default=None)
 
 
 class Interrupts:
@@ -29,3 +35,17 @@ def stop_for(number: int) -> NoReturn:
     stop = KeyboardInterrupt() if number == signal.SIGINT else SystemExit(128 + number)
     vars(stop)["_render_traceback_"] = lambda: ["KeyboardInterrupt"]  # all that a notebook need show
     raise stop
+
+
+def stop_if_cancelled() -> None:
+    if (event := cancellation.get()) and event.is_set():
+        stop_for(signal.SIGINT)
+
+
+@contextmanager
+def uninterrupted() -> Iterator[None]:
+    """For a large library's import, which would otherwise be left broken for the rest of the process."""
+    with Interrupts() as interrupts:
+        yield
+    if interrupts.received:
+        signal.raise_signal(interrupts.received)

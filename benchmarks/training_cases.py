@@ -1,6 +1,5 @@
-"""Rows for reading, and for each model, loss and engine: from a text file to saved vectors."""
+"""Rows for each model, loss and engine: from a text file to saved vectors."""
 
-import json
 import shutil
 from dataclasses import replace
 from functools import cache, partial
@@ -185,31 +184,6 @@ def paddle_engine():
     yield replace(ours("paddle engine, SGD", "wiki17m", own, "gensim", peer), python=None)
 
 
-def words_found(folder):
-    return f"{json.loads((folder / 'printed.txt').read_text())['vocabulary']:,} words"
-
-
-def reading():
-    for input in ("100 KB", "wiki17m", "raw prose", "Chinese", "two-word lines", "a million words"):
-        corpus, least = INPUTS[input], 1 if input == "a million words" else 5
-        report = "print('{\"vocabulary\": %d}' % len(words))"
-        count = (
-            f"model = Word2Vec(min_count={least})\nmodel.build_vocab(corpus_file=corpus)\nwords = model.wv"
-        )
-        read = f"words = read_corpus({str(corpus)!r}, min_count={least}).vocabulary"
-        yield Case(
-            "reading",
-            input,
-            ("inspect", corpus, "--min-count", least, "--json"),
-            Script("from w2v_paddle import read_corpus", read, report),
-            "gensim",
-            gensim(input, "Word2Vec", count, report),
-            words_found,
-            (corpus,),
-            {"100 KB": floors.counting(corpus), "Chinese": floors.cutting_chinese(corpus)}.get(input),
-        )
-
-
 @cache
 def categories():
     articles = sorted(inputs.reuters(), key=lambda article: article["split"] == "test")
@@ -249,5 +223,5 @@ def documents():
 
 
 def cases():
-    for group in (reading, models, untuned, paddle_engine, documents, over_time):
+    for group in (models, untuned, paddle_engine, documents, over_time):
         yield from group()

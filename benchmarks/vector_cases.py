@@ -96,6 +96,14 @@ def queries_json(path):
     path.write_text(json.dumps(WIKI.load().words[:30_000:30]))
 
 
+@Input
+def subwords_bin(path):
+    """With fastText's usual two million buckets."""
+    from gensim.models.fasttext import FastText, save_facebook_model
+
+    save_facebook_model(FastText(corpus_file=str(wiki3m_txt()), epochs=1), str(path))
+
+
 def printed(folder):
     return (folder / "printed.txt").read_text()
 
@@ -140,6 +148,22 @@ words = open({path.replace("_embds", "_words")!r}).read().splitlines()"""
             "npz": floors.unzipping(path),
             "run": floors.opening(stored),
         }.get(format),
+    )
+
+
+def reading_fasttext():
+    path, pair = str(subwords_bin), ("the", "unseenword")
+    after = f"print(abs(vectors.similarity{pair}))"
+    loader = "from gensim.models.fasttext import load_facebook_vectors"
+    return Case(
+        "read fastText",
+        "2,000,000 buckets",
+        ("similarity", path, *pair, "--json"),
+        Script(imports("formats.reading"), f"vectors = load({path!r})", after),
+        "gensim",
+        Script(loader, f"vectors = load_facebook_vectors({path!r})", after),
+        partial(first_figure, "an unseen word's cosine is"),
+        (subwords_bin,),
     )
 
 
@@ -244,6 +268,31 @@ def queries(stored):
             needs,
             floors.opening(stored, and_scanning=True),
         )
+
+
+def senses():
+    """The peer clusters the word's neighbours, as no library splits a vector."""
+    clustering = """
+        near = [word for word, _ in vectors.most_similar("bank", topn=500, restrict_vocab=30_000)]
+        centres = KMeans(2, random_state=0).fit(vectors[near]).cluster_centers_
+        found = [vectors.most_similar([centre], topn=8, restrict_vocab=30_000) for centre in centres]
+    """
+
+    def judge(folder):
+        found = [sense for sense in ("financ|banking|invest", "river") if re.search(sense, printed(folder))]
+        return f"finds {len(found)} of the 2 senses of bank"
+
+    ours = f"{WIKI.ours()}\nfrom w2v_paddle.vectors.senses import senses"
+    return Case(
+        "senses",
+        WIKI.label,
+        ("senses", WIKI.path("run"), "bank", "--count", 2),
+        Script(ours, "found = senses(vectors, 'bank', count=2)", "print(found)"),
+        "gensim and scikit-learn",
+        Script(f"from sklearn.cluster import KMeans\n{WIKI.gensims()}", clustering, "print(found)"),
+        judge,
+        WIKI.needs("gensim"),
+    )
 
 
 def many_queries(stored, peer):
@@ -380,6 +429,7 @@ def cases():
     yield writing(WIKI, "paddle")
     yield reading(TINY, "word2vec")
     yield reading(LARGE, "word2vec-binary")
+    yield reading_fasttext()
     yield from queries(WIKI)
     yield from queries(LARGE)
     yield many_queries(WIKI, "gensim")
@@ -387,6 +437,7 @@ def cases():
     yield many_queries(LARGE, "Faiss")
     yield evaluation("analogy test", "questions-words.txt", ANALOGY_WORDS, "evaluate_word_analogies({})[0]")
     yield evaluation("rated pairs", "simlex999.txt", 300_000, "evaluate_word_pairs({})[1][0]")
+    yield senses()
     yield comparison()
     yield plot("tsne")
     yield plot("pca")

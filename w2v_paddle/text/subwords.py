@@ -80,11 +80,11 @@ class Subwords:
     def rows(self, words: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
         """For every n-gram of these words that has a row: the word's index, in rising order, and the row."""
         owners, hashes = hash_ngrams(words, self.shortest, self.longest)
-        buckets = hashes % self.modulus
-        rows = np.searchsorted(self.buckets, buckets)
+        buckets, places = np.unique(hashes % self.modulus, return_inverse=True)
+        rows = np.searchsorted(self.buckets, buckets)  # in order, this seldom misses the cache
         known = rows < self.buckets.size
         known[known] = self.buckets[rows[known]] == buckets[known]
-        return owners[known], rows[known]
+        return owners[known[places]], rows[places[known[places]]]
 
     def bags(self, words: Sequence[str]) -> Bags:
         sizes, rows = [], []

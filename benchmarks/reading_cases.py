@@ -1,0 +1,112 @@
+"""Rows for reading: from each kind of corpus to its counted vocabulary."""
+
+import bz2
+import gzip
+import json
+from dataclasses import replace
+
+import floors
+import inputs
+from cases import Case, Script
+from common import data, flags_of
+from inputs import Input
+from training_cases import INPUTS, gensim
+
+REPORT = "print('{\"vocabulary\": %d}' % len(words))"
+OURS = "from w2v_paddle import read_corpus"
+GENSIM = """
+import json, re
+from gensim.models.word2vec import LineSentence, Word2Vec
+cut = lambda texts: (re.findall(r"[\\w']+", text.lower()) for text in texts)
+"""
+QUESTIONS = ["question1", "question2"]
+
+
+@Input
+def wiki3m_gz(path):
+    path.write_bytes(gzip.compress(inputs.wiki3m_txt().read_bytes(), 6))
+
+
+@Input
+def questions_csv(path):
+    path.write_bytes(bz2.decompress(data("pairs/quora.csv.bz2").read_bytes()))
+
+
+@Input
+def articles_jsonl(path):
+    path.write_bytes(bz2.decompress(data("categories/wiki.jsonl.bz2").read_bytes()))
+
+
+@Input
+def articles_parquet(path):
+    from pyarrow import json, parquet
+
+    parquet.write_table(json.read_json(articles_jsonl()), path)
+
+
+@Input
+def pages_bz2(path):
+    """The start of English Wikipedia's export, with its pages eight times over: 24 MB of XML."""
+    export = bz2.decompress(data("formats/enwiki-head.xml.bz2").read_bytes())
+    first, end = export.index(b"<page>"), export.rindex(b"</mediawiki>")
+    path.write_bytes(bz2.compress(export[:first] + 8 * export[first:end] + export[end:]))
+
+
+def words_found(folder):
+    return f"{json.loads((folder / 'printed.txt').read_text())['vocabulary']:,} words"
+
+
+def reading(feature, input, corpus, peer_program, floor=None, **settings):
+    read = f"words = read_corpus({str(corpus)!r}, **{settings}).vocabulary"
+    python = Script(OURS, read, REPORT)
+    command = ("inspect", corpus, *flags_of(settings), "--json")
+    return Case(feature, input, command, python, "gensim", peer_program, words_found, (corpus,), floor)
+
+
+def plain_text(input):
+    corpus, least = INPUTS[input], 1 if input == "a million words" else 5
+    count = f"model = Word2Vec(min_count={least})\nmodel.build_vocab(corpus_file=corpus)\nwords = model.wv"
+    floor = {"100 KB": floors.counting(corpus), "Chinese": floors.cutting_chinese(corpus)}.get(input)
+    return reading("reading", input, corpus, gensim(input, "Word2Vec", count, REPORT), floor, min_count=least)
+
+
+def counting(sentences, imports="", first=""):
+    """gensim, on any sentences that Python yields."""
+    timed = f"{first}\nmodel = Word2Vec()\nmodel.build_vocab({sentences})\nwords = model.wv"
+    return Script(GENSIM + imports, timed, REPORT)
+
+
+def other_sources():
+    yield reading("reading gzip", "20 MB", wiki3m_gz, counting(f"LineSentence('{wiki3m_gz}')"))
+    cells = f"cut(row[name] for row in csv.DictReader(open('{questions_csv}')) for name in {QUESTIONS})"
+    peer = counting(cells, "import csv")
+    yield reading("reading CSV", "Quora", questions_csv, peer, column=",".join(QUESTIONS))
+    peer = counting(f"cut(json.loads(line)['text'] for line in open('{articles_jsonl}'))")
+    yield reading("reading JSON Lines", "raw prose", articles_jsonl, peer, column="text")
+    cells = f"cut(read_table('{articles_parquet}', columns=['text'])[0].to_pylist())"
+    peer = counting(cells, "from pyarrow.parquet import read_table")
+    yield reading("reading Parquet", "raw prose", articles_parquet, peer, column="text")
+    export = f"WikiCorpus('{pages_bz2}', processes=2, dictionary={{}}, token_min_len=1).get_texts()"
+    peer = counting(export, "from gensim.corpora import WikiCorpus")
+    yield reading("reading MediaWiki", "24 MB", pages_bz2, peer)
+
+
+def phrases():
+    first = f"lines = list(LineSentence('{inputs.wiki3m_txt}'))"
+    peer = counting("Phrases(lines).freeze()[lines]", "from gensim.models import Phrases", first)
+    return reading("reading with phrases", "20 MB", inputs.wiki3m_txt, peer, phrases=True)
+
+
+def token_lists():
+    lines = f"lines = [line.split() for line in open('{inputs.wiki3m_txt}')]"
+    ours = Script(f"{OURS}\n{lines}", "words = read_corpus(lines).vocabulary", REPORT)
+    case = reading("reading token lists", "20 MB", inputs.wiki3m_txt, counting("lines", lines))
+    return replace(case, command=None, python=ours)
+
+
+def cases():
+    for input in ("100 KB", "wiki17m", "raw prose", "Chinese", "two-word lines", "a million words"):
+        yield plain_text(input)
+    yield from other_sources()
+    yield phrases()
+    yield token_lists()

@@ -15,6 +15,7 @@ from reading import counts, read, sentences
 
 from w2v_paddle import InputError, decoding
 from w2v_paddle.data import mediawiki
+from w2v_paddle.data.wikitext import CATEGORIES, prose_and_categories
 
 TEXT = "The café, at last\nA dog ran\n"
 SENTENCES = [["the", "café", "at", "last"], ["a", "dog", "ran"]]
@@ -199,6 +200,20 @@ def test_mediawiki(monkeypatch):
     prose = ["cats hunt mice birds", "see also", "the site"]
     assert list(map(" ".join, sentences(read(dump, threads=2)))) == ["cat", *prose, "small pets", "animals"]
     assert list(map(" ".join, sentences(read(dump, threads=1, column="text")))) == prose
+
+
+@pytest.mark.parametrize(
+    ("markup", "prose"),
+    [
+        ("&#65;&#x42;&eacute;", "ABé"),
+        ('<span class="a b">kept <ref name=x/>too</span>', "kept  too"),
+        ("a{{box|[[Category:Unseen]]}}b{{{1}}}<ref>[[Category:Unseen]]</ref>", "a b"),
+        ("[[:Category:Linked|label]] [http://example.org] http://example.org", "label"),
+        ("[[open {{and <ref> never closed", "[[open {{and <ref> never closed"),
+    ],
+)
+def test_wikitext(markup, prose):
+    assert prose_and_categories(markup, {"category": CATEGORIES}) == (prose, [])
 
 
 def test_a_compressed_table_on_standard_input():

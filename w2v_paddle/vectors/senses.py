@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.optimize import nnls
 
 from w2v_paddle.errors import InputError
 from w2v_paddle.vectors.search import highest, nearest, unit
@@ -26,8 +27,6 @@ class Sense:
 
 def _sparse_code(target: np.ndarray, atoms: np.ndarray, count: int | None) -> tuple[np.ndarray, np.ndarray]:
     """Matching pursuit: the few atoms that add up to the target, and their positive weights."""
-    from scipy.optimize import nnls
-
     chosen, weights, rest = atoms[:0], np.empty(0), target
     while len(chosen) < (count or _MOST_SENSES):
         fits = np.where((atoms @ chosen.T > _MOST_ALIKE).any(axis=1), 0, atoms @ rest)

@@ -82,6 +82,37 @@ def cutting_chinese(corpus):
     return Floor(work, _ARROW, Script(f"{_ARROW}\n{_COUNT}", timed))
 
 
+def parsing_rows(rows):
+    """`rows` yields the texts of a table that has a few Chinese words."""
+    timed = f"import rjieba\ncount(' '.join({rows}))"
+    work = "Python parses the rows, Arrow counts, and rjieba loads for the few Chinese words"
+    return Floor(work, _ARROW, Script(f"import csv, json\n{_ARROW}\n{_COUNT}", timed))
+
+
+def numbering(lines):
+    """`lines` makes token lists of that name."""
+    imports = "import collections, itertools, numpy as np"
+    timed = """
+        index = collections.defaultdict(itertools.count().__next__)
+        np.fromiter(map(index.__getitem__, itertools.chain.from_iterable(lines)), np.int32)
+    """
+    return Floor("Looking each token up in a dictionary", imports, Script(f"{imports}\n{lines}", timed))
+
+
+def tokenizing_wikitext(export):
+    before = """
+        import bz2, multiprocessing
+        from xml.etree.ElementTree import iterparse
+        from mwparserfromhell.parser import CTokenizer
+        def tokenize(text): CTokenizer().tokenize(text, 0, True)
+    """
+    timed = f"""
+        pages = (tag.text or "" for _, tag in iterparse(bz2.open("{export}")) if tag.tag.endswith("}}text"))
+        list(multiprocessing.get_context("fork").Pool({usable_cores()}).imap(tokenize, pages, 8))
+    """
+    return Floor("bzip2, XML and mwparserfromhell's tokenizer, on all cores", _ARROW, Script(before, timed))
+
+
 def parsing_numbers(path):
     imports = "import numpy, pyarrow as pa, pyarrow.csv as csv"
     timed = f"""

@@ -78,17 +78,18 @@ def counting(sentences, imports="", first=""):
 
 def other_sources():
     yield reading("reading gzip", "20 MB", wiki3m_gz, counting(f"LineSentence('{wiki3m_gz}')"))
-    cells = f"cut(row[name] for row in csv.DictReader(open('{questions_csv}')) for name in {QUESTIONS})"
-    peer = counting(cells, "import csv")
-    yield reading("reading CSV", "Quora", questions_csv, peer, column=",".join(QUESTIONS))
-    peer = counting(f"cut(json.loads(line)['text'] for line in open('{articles_jsonl}'))")
-    yield reading("reading JSON Lines", "raw prose", articles_jsonl, peer, column="text")
+    cells = f"row[name] for row in csv.DictReader(open('{questions_csv}')) for name in {QUESTIONS}"
+    others = counting(f"cut({cells})", "import csv"), floors.parsing_rows(cells)
+    yield reading("reading CSV", "Quora", questions_csv, *others, column=",".join(QUESTIONS))
+    cells = f"json.loads(line)['text'] for line in open('{articles_jsonl}')"
+    others = counting(f"cut({cells})"), floors.parsing_rows(cells)
+    yield reading("reading JSON Lines", "raw prose", articles_jsonl, *others, column="text")
     cells = f"cut(read_table('{articles_parquet}', columns=['text'])[0].to_pylist())"
     peer = counting(cells, "from pyarrow.parquet import read_table")
     yield reading("reading Parquet", "raw prose", articles_parquet, peer, column="text")
     export = f"WikiCorpus('{pages_bz2}', processes=2, dictionary={{}}, token_min_len=1).get_texts()"
     peer = counting(export, "from gensim.corpora import WikiCorpus")
-    yield reading("reading MediaWiki", "24 MB", pages_bz2, peer)
+    yield reading("reading MediaWiki", "24 MB", pages_bz2, peer, floors.tokenizing_wikitext(pages_bz2))
 
 
 def phrases():
@@ -101,7 +102,7 @@ def token_lists():
     lines = f"lines = [line.split() for line in open('{inputs.wiki3m_txt}')]"
     ours = Script(f"{OURS}\n{lines}", "words = read_corpus(lines).vocabulary", REPORT)
     case = reading("reading token lists", "20 MB", inputs.wiki3m_txt, counting("lines", lines))
-    return replace(case, command=None, python=ours)
+    return replace(case, command=None, python=ours, floor=floors.numbering(lines))
 
 
 def cases():

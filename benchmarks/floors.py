@@ -89,14 +89,32 @@ def parsing_rows(rows):
     return Floor(work, _ARROW, Script(f"import csv, json\n{_ARROW}\n{_COUNT}", timed))
 
 
-def numbering(lines):
-    """`lines` makes token lists of that name."""
-    imports = "import collections, itertools, numpy as np"
-    timed = """
+def numbering(work, sentences, before=""):
+    imports = "import collections, csv, itertools, numpy as np"
+    timed = f"""
         index = collections.defaultdict(itertools.count().__next__)
-        np.fromiter(map(index.__getitem__, itertools.chain.from_iterable(lines)), np.int32)
+        np.fromiter(map(index.__getitem__, itertools.chain.from_iterable({sentences})), np.int32)
     """
-    return Floor("Looking each token up in a dictionary", imports, Script(f"{imports}\n{lines}", timed))
+    return Floor(work, imports, Script(f"{imports}\n{before}", timed))
+
+
+def opening_files(folder):
+    timed = f"""
+        paths = sorted(Path("{folder}").iterdir())
+        stamps = [(path.resolve(), path.stat()) for path in paths]
+        count("".join(path.read_text() for path in paths))
+    """
+    work = "Following each file's links, and reading it; Arrow counts"
+    return Floor(work, _ARROW, Script(f"from pathlib import Path\n{_ARROW}\n{_COUNT}", timed))
+
+
+def finding_characters(corpus):
+    before = """
+        import multiprocessing, regex
+        def find(line): regex.findall(r"\\X", line)
+    """
+    timed = f"multiprocessing.get_context('fork').Pool({usable_cores()}).map(find, open('{corpus}'))"
+    return Floor("Finding each character with its marks, on all cores", _ARROW, Script(before, timed))
 
 
 def tokenizing_wikitext(export):

@@ -16,7 +16,7 @@ REPORT = "print('{\"vocabulary\": %d}' % len(words))"
 OURS = "from w2v_paddle import read_corpus"
 GENSIM = """
 import json, re
-from gensim.models.word2vec import LineSentence, Word2Vec
+from gensim.models.word2vec import LineSentence, PathLineSentences, Word2Vec
 cut = lambda texts: (re.findall(r"[\\w']+", text.lower()) for text in texts)
 """
 QUESTIONS = ["question1", "question2"]
@@ -50,6 +50,21 @@ def pages_bz2(path):
     export = bz2.decompress(data("formats/enwiki-head.xml.bz2").read_bytes())
     first, end = export.index(b"<page>"), export.rindex(b"</mediawiki>")
     path.write_bytes(bz2.compress(export[:first] + 8 * export[first:end] + export[end:]))
+
+
+@Input
+def baskets_csv(path):
+    path.write_bytes(40 * data("items/groceries.csv").read_bytes())
+
+
+@Input
+def many_files(path):
+    """This empty file stands for the folder beside it."""
+    text, folder = inputs.wiki3m_txt().read_bytes(), many_files.path.with_suffix("")
+    folder.mkdir(exist_ok=True)
+    for start in range(0, len(text), 1000):
+        (folder / f"{start}.txt").write_bytes(text[start : start + 1000])
+    path.touch()
 
 
 def words_found(folder):
@@ -92,6 +107,24 @@ def other_sources():
     yield reading("reading MediaWiki", "24 MB", pages_bz2, peer, floors.tokenizing_wikitext(pages_bz2))
 
 
+def folder():
+    path = many_files.path.with_suffix("")
+    others = counting(f"PathLineSentences('{path}')"), floors.opening_files(path)
+    return replace(reading("reading a folder", "20,000 files", path, *others), needs=(many_files,))
+
+
+def other_tokenizers():
+    rows = f"csv.reader(open('{baskets_csv}'))"
+    others = (
+        counting(rows, "import csv"),
+        floors.numbering("Python parses the rows, and numbers the items", rows),
+    )
+    yield reading("reading baskets", "20 MB", baskets_csv, *others, tokenizer="delimiter")
+    corpus = inputs.chinese_txt
+    others = counting(f"map(list, open('{corpus}'))"), floors.finding_characters(corpus)
+    yield reading("reading characters", "Chinese", corpus, *others, tokenizer="characters")
+
+
 def phrases():
     first = f"lines = list(LineSentence('{inputs.wiki3m_txt}'))"
     peer = counting("Phrases(lines).freeze()[lines]", "from gensim.models import Phrases", first)
@@ -102,12 +135,15 @@ def token_lists():
     lines = f"lines = [line.split() for line in open('{inputs.wiki3m_txt}')]"
     ours = Script(f"{OURS}\n{lines}", "words = read_corpus(lines).vocabulary", REPORT)
     case = reading("reading token lists", "20 MB", inputs.wiki3m_txt, counting("lines", lines))
-    return replace(case, command=None, python=ours, floor=floors.numbering(lines))
+    floor = floors.numbering("Looking each token up in a dictionary", "lines", lines)
+    return replace(case, command=None, python=ours, floor=floor)
 
 
 def cases():
     for input in ("100 KB", "wiki17m", "raw prose", "Chinese", "two-word lines", "a million words"):
         yield plain_text(input)
     yield from other_sources()
+    yield folder()
+    yield from other_tokenizers()
     yield phrases()
     yield token_lists()

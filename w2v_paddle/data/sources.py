@@ -14,7 +14,8 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
+from operator import attrgetter
 from pathlib import Path, PurePath
 from typing import IO, Any
 
@@ -49,7 +50,7 @@ class Source:
     def part(self, start: int, stop: int) -> "Source":
         return replace(self, size=stop - start, span=range(start, stop))
 
-    @property
+    @cached_property
     def suffix(self) -> str:
         return plain_suffix(self.name)
 
@@ -81,7 +82,7 @@ def locations(corpus: Any) -> list[str | os.PathLike[str]] | None:
 def _walk(folder: Path, unwanted: re.Pattern[str], above: tuple[Path, ...] = ()) -> Iterator[Path]:
     if (real := folder.resolve()) in above:  # a link back up
         return
-    for path in sorted(folder.iterdir()):
+    for path in sorted(folder.iterdir(), key=attrgetter("name")):
         if not unwanted.fullmatch(path.name):
             yield from _walk(path, unwanted, (*above, real)) if path.is_dir() else [path]
 
@@ -111,9 +112,9 @@ def _files(location: str | os.PathLike[str]) -> list[Path]:
     files = (
         file for match in matches for file in (_walk(match, _SYSTEM_FILE) if match.is_dir() else [match])
     )
-    once: dict[Path, Path] = {}  # links, and patterns with `**`, reach a file in several ways
+    once: dict[str, Path] = {}  # links, and patterns with `**`, reach a file in several ways
     for file in files:
-        once.setdefault(file.resolve(), file)
+        once.setdefault(os.path.realpath(file), file)
     return list(once.values())
 
 

@@ -171,7 +171,7 @@ def csv_baskets(lines: Iterator[str], name: str, separator: str | None) -> Itera
     """Every cell of every row, for a file with no header."""
     head = _head(lines)
     for _, cells in _records(chain(head, lines), name, separator or _commonest_separator(head)):
-        yield [cell.strip() for cell in cells]
+        yield list(map(str.strip, cells))
 
 
 def mapping_rows(records: Iterable[Any], name: str, columns: Sequence[str]) -> Iterator[Row]:

@@ -55,4 +55,4 @@ def space_words(text: str, lowercase: bool) -> str:
 
 def space_characters(text: str) -> str:
     """The text with a space between its characters, each of which keeps its combining marks."""
-    return " ".join(_CHARACTER.findall(unicodedata.normalize("NFC", text)))
+    return " ".join(_CHARACTER.findall(_normalized("NFC", text), concurrent=False))

@@ -119,7 +119,7 @@ def as_texts(texts: Iterable[Any]) -> list[str | list[Any]]:
         raise InputError(
             f"texts must be a list of texts, not a {type(texts).__name__}. For one, pass [text]."
         )
-    return [text if isinstance(text, str) else _other_text(text) for text in texts]
+    return [text if isinstance(text, (str, list)) else _other_text(text) for text in texts]
 
 
 def _other_text(text: Any) -> str | list[Any]:

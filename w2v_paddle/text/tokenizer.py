@@ -93,12 +93,11 @@ class Tokenizer:
 
                 text = space_words(text, self.lowercase)
             return _OUTER_APOSTROPHE.sub(" ", text)
-        text = self.normalize(text.translate(_BLANKS_OFF))
         if self.kind == "characters":
             from w2v_paddle.text.scripts import space_characters
 
-            return space_characters(text)
-        return text
+            return space_characters(self.normalize(text))
+        return self.normalize(text.translate(_BLANKS_OFF))
 
     def _join_phrases(self, tokens: list[str]) -> list[str]:
         joined: list[str] = []

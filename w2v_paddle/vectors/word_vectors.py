@@ -270,7 +270,8 @@ class Vectors:
 
     def similarity(self, a: Term, b: Term) -> float:
         """The cosine of two words or vectors."""
-        return float(unit(self._vector(a)) @ unit(self._vector(b)))
+        x, y = self._vector(a), self._vector(b)
+        return float(x.dot(y)) / (math.sqrt(x.dot(x)) * math.sqrt(y.dot(y)) or 1)
 
     def odd_one_out(self, words: Sequence[Word]) -> str:
         """The word that is furthest from the mean of them all."""

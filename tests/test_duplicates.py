@@ -296,3 +296,9 @@ def test_a_search_in_a_handful_of_questions():
         "Where does the store open?",
     ]
     assert [(pair["row1"], pair["row2"]) for pair in w2v.find_duplicates(questions)] == [(1, 2)]
+
+
+def test_empty_rows_change_no_score():
+    questions = ["How do I learn Python?", "How can I learn Python?", "Why is it blue?"]
+    (pair,) = w2v.find_duplicates(questions)
+    assert w2v.find_duplicates([*questions, "", " ", ""]) == [pair]

@@ -37,8 +37,9 @@ _COSINE_BELOW_SCORE = 0.3  # a pair that is alike by spelling shares most of its
 
 def _lexicon(texts: Texts) -> Lexicon:
     """A few texts cannot show which words are common, so there English stop words count as being in all."""
-    common = dict.fromkeys(_FILLERS, len(texts)) if len(texts) < _FEW_TEXTS else {}
-    return Lexicon(Lexicon.of(texts).holders | common, len(texts))
+    filled = int(np.count_nonzero(texts.sizes))
+    common = dict.fromkeys(_FILLERS, filled) if filled < _FEW_TEXTS else {}
+    return Lexicon(Lexicon.of(texts).holders | common, filled)
 
 
 def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) -> DuplicateModel | None:
@@ -52,11 +53,11 @@ def _judge(model: Model | str | os.PathLike[str] | None, vectors: VectorSource) 
     return model
 
 
-def _usual_threshold(questions: int, judge: DuplicateModel | None, vectors: Vectors | None) -> float:
+def _usual_threshold(texts: Texts, judge: DuplicateModel | None, vectors: Vectors | None) -> float:
     if vectors:
         return 0.5 if judge else 0.9
     # Among more questions, the same word is less rare beside the rarest, and costs less.
-    return float(np.interp(np.log10(questions), (3.5, 5), (0.75, 0.86)))
+    return float(np.interp(np.log10(np.count_nonzero(texts.sizes) or 1), (3.5, 5), (0.75, 0.86)))
 
 
 def _by_spelling(texts: Texts, threshold: float, seed: int) -> Found:
@@ -106,9 +107,9 @@ def find_duplicates(
         raise InputError(f"threshold must be from 0 to 1, not {threshold}.")
     known = judge.encoder.vectors if judge else given
     questions = np.array(Table(data, column, encoding).texts(), object)
-    threshold = _usual_threshold(questions.size, judge, known) if threshold is None else threshold
     with new_folder(output, "search") as folder:
         texts = cut(questions, known.tokenizer if known else Tokenizer())
+        threshold = _usual_threshold(texts, judge, known) if threshold is None else threshold
         if known:
             pairs, scores = _by_meaning(texts, judge, known, threshold, seed)
         else:

@@ -144,7 +144,9 @@ def test_ctrl_c_stops_the_work_in_the_background():
     assert not reached
 
 
-def test_ctrl_c_waits_for_paddles_import(monkeypatch):
+def test_ctrl_c_waits_for_paddles_import(monkeypatch, request):
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, earlier))
     imported = []
 
     def import_module(name):

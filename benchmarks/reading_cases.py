@@ -12,6 +12,8 @@ from common import data, flags_of
 from inputs import Input
 from training_cases import INPUTS, gensim
 
+from w2v_paddle.machine import usable_cores
+
 REPORT = "print('{\"vocabulary\": %d}' % len(words))"
 OURS = "from w2v_paddle import read_corpus"
 GENSIM = """
@@ -102,7 +104,8 @@ def other_sources():
     cells = f"cut(read_table('{articles_parquet}', columns=['text'])[0].to_pylist())"
     peer = counting(cells, "from pyarrow.parquet import read_table")
     yield reading("reading Parquet", "raw prose", articles_parquet, peer, column="text")
-    export = f"WikiCorpus('{pages_bz2}', processes=2, dictionary={{}}, token_min_len=1).get_texts()"
+    options = {"processes": usable_cores(), "dictionary": {}, "token_min_len": 1}
+    export = f"WikiCorpus('{pages_bz2}', **{options}).get_texts()"
     peer = counting(export, "from gensim.corpora import WikiCorpus")
     yield reading("reading MediaWiki", "24 MB", pages_bz2, peer, floors.tokenizing_wikitext(pages_bz2))
 

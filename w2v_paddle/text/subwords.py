@@ -84,7 +84,8 @@ class Subwords:
         rows = np.searchsorted(self.buckets, buckets)  # in order, this seldom misses the cache
         known = rows < self.buckets.size
         known[known] = self.buckets[rows[known]] == buckets[known]
-        return owners[known[places]], rows[places[known[places]]]
+        has_row = known[places]
+        return owners[has_row], rows[places[has_row]]
 
     def bags(self, words: Sequence[str]) -> Bags:
         sizes, rows = [], []
